@@ -1,0 +1,62 @@
+"""What scikit-learn's tools expect of a stack. None of it is about stacking."""
+
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, TransformerTags, get_tags
+from sklearn.utils.validation import validate_data
+
+from .models import named
+from .rows import Data, Model, one_per_row
+
+
+class Conventions(BaseEstimator):
+    """Lets GridSearchCV reach the base models: "tree__max_depth" is a setting of "tree"."""
+
+    estimators: list[tuple[str, Model]]
+
+    def _by_name(self) -> dict[str, Model]:
+        try:
+            return dict(self.estimators)
+        except (TypeError, ValueError):  # fit explains what is wrong with them
+            return {}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params = super().get_params(deep)
+        for name, model in self._by_name().items() if deep else ():
+            params.setdefault(name, model)
+            if hasattr(model, "get_params") and not isinstance(model, type):
+                params |= {f"{name}__{key}": value for key, value in model.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        self.estimators = params.pop("estimators", self.estimators)
+        if params.keys() & (models := self._by_name()).keys():
+            self.estimators = [(name, params.pop(name, model)) for name, model in models.items()]
+        return super().set_params(**params)
+
+    def _note_features(self, X: Data) -> None:
+        vars(self).pop("n_features_in_", None)
+        validate_data(self, X, skip_check_array=True)
+
+    def _check_features(self, X: Data) -> None:
+        if hasattr(self, "n_features_in_") and len(getattr(X, "shape", (0, 0))) == 1:
+            raise ValueError("Reshape your data: even one new row must be a table, as in X[:1].")
+        validate_data(self, X, skip_check_array=True, reset=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])  # transform gives a DataFrame
+        try:
+            inputs = [get_tags(model).input_tags for _, model in named(self.estimators)]
+        except ValueError:
+            return tags
+        tags.input_tags.allow_nan = all(accepts.allow_nan for accepts in inputs)
+        tags.input_tags.sparse = all(accepts.sparse for accepts in inputs)
+        return tags
+
+
+class AlignedScore:
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """Accuracy for classes, R² for numbers. X and y must list their rows in the same order."""
+        return super().score(X, one_per_row(y, X), sample_weight)  # type: ignore[misc]

@@ -1,0 +1,44 @@
+"""How much the weights move when the meta-model trains on slightly different rows."""
+
+import numpy as np
+import pandas as pd
+
+from ..engine.models import ModelError
+from ..engine.rows import Model
+from ..engine.stack import Stack
+from ..engine.weights import coefficients, has_weights
+
+PARTS = 5
+
+
+def weights_table(stack: Stack, metas: dict[str, Model]) -> pd.DataFrame | None:
+    """A row for each fitted meta-model. None if it is of a kind that has no weights."""
+    if not has_weights(stack.final_estimator_) or not metas:
+        return None
+    names = list(stack.get_feature_names_out())
+    found = {title: flat(coefficients(meta, names)) for title, meta in metas.items()}
+    return pd.DataFrame(found).T
+
+
+def flat(weights: pd.Series | pd.DataFrame) -> pd.Series:
+    """One weight a line. With three or more classes, the name says which class it is toward."""
+    if isinstance(weights, pd.Series):
+        return weights
+    names = [f"{column} → {label}" for label in weights.columns for column in weights.index]
+    return pd.Series(weights.to_numpy().T.ravel(), names)
+
+
+def without_each_part(stack: Stack) -> pd.DataFrame | None:
+    """The weights with each fifth of the matrix left out. No base model is fitted."""
+    if not has_weights(stack.final_estimator_):
+        return None
+    metas = {}
+    for part in range(PARTS):
+        values = stack.oof_.to_numpy(copy=True)
+        values[stack.folds_.predicted[part::PARTS]] = np.nan
+        oof = pd.DataFrame(values, stack.oof_.index, stack.oof_.columns)
+        try:
+            metas[f"without part {part + 1}"] = stack.recipe_.fit_meta(oof, stack.folds_)
+        except ModelError:  # on tiny data, the rest may hold one class only
+            return None
+    return weights_table(stack, metas)
