@@ -1,6 +1,6 @@
 """Running many fits: in parallel, with a progress bar, and never the same one twice."""
 
-from collections.abc import Callable, Iterable, MutableMapping
+from collections.abc import Callable, Hashable, Iterable, MutableMapping
 from functools import partial
 from typing import TypeAlias, TypeVar
 
@@ -16,8 +16,24 @@ from .rows import Data, Model
 QUIET_SECONDS = 3
 Result = TypeVar("Result")
 
-# Finished fits by (model name, training rows). A store serves one X and y and one set of models.
-Store: TypeAlias = MutableMapping[tuple[str, bytes], Fit]
+Key: TypeAlias = tuple[str, bytes]  # (model name, training rows)
+
+
+class Shelf:
+    """The part of a larger cache that belongs to one X and y, as a Store."""
+
+    def __init__(self, cache: MutableMapping, data: Hashable) -> None:
+        self.cache, self.data = cache, data
+
+    def get(self, key: Key) -> Fit | None:
+        return self.cache.get((self.data, key))
+
+    def update(self, fits: dict[Key, Fit]) -> None:
+        self.cache.update({(self.data, key): fit for key, fit in fits.items()})
+
+
+# Finished fits. A store serves one X and y and one set of models.
+Store: TypeAlias = dict[Key, Fit] | Shelf
 
 
 def run(jobs: list[Callable[[], Result]], n_jobs: int | None) -> list[Result]:
@@ -46,8 +62,8 @@ def fit_all(
     done, jobs = {}, {}
     for name, model, fold in pairs:
         key = (name, fold.key)
-        if key in store:
-            done[key] = store[key]
+        if fit := store.get(key):
+            done[key] = fit
         elif key not in jobs:
             jobs[key] = partial(fit_fold, model, X, y, fold, name=name, **options)
     fresh = dict(zip(jobs, run(list(jobs.values()), n_jobs))) if jobs else {}

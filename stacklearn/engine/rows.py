@@ -69,7 +69,7 @@ def one_per_row(values: Data, X: Data, what: str = "y") -> np.ndarray:
         array = column_or_1d(array, warn=isinstance(values, np.ndarray))
     if len(array) != count(X):
         raise ValueError(f"X has {count(X)} rows but {what} has {len(array)}. Give one per row.")
-    _check_same_order(X, values, what)
+    check_same_order(X, values, what)
     missing = ~np.isfinite(array) if array.dtype.kind == "f" else pd.isna(array)
     if missing.any():
         raise ValueError(
@@ -79,7 +79,7 @@ def one_per_row(values: Data, X: Data, what: str = "y") -> np.ndarray:
     return array
 
 
-def _check_same_order(X: Data, values: Data, what: str) -> None:
+def check_same_order(X: Data, values: Data, what: str) -> None:
     if not all(isinstance(data, pd.DataFrame | pd.Series) for data in (X, values)):
         return
     if X.index.equals(values.index):

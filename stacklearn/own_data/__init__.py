@@ -1,0 +1,1 @@
+"""A learner's own table: reading it, picking its columns, and models that are ready for it."""

@@ -1,0 +1,1 @@
+"""What to say and show about a fitted stack, as plain data. Start at frames.py."""

@@ -1,0 +1,114 @@
+"""One run of the playground: split, fit, test, and the code that does the same."""
+
+import warnings
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.model_selection import (
+    GroupShuffleSplit,
+    KFold,
+    ShuffleSplit,
+    StratifiedShuffleSplit,
+    TimeSeriesSplit,
+)
+from sklearn.pipeline import make_pipeline
+
+from ..datasets import Dataset
+from ..engine import steps
+from ..engine.folds import InSample
+from ..engine.jobs import Shelf
+from ..engine.stack import Stack, StackClassifier, StackRegressor
+from ..judging.answers import Trial
+from ..judging.compare import Comparison, compare_on, unseen_trial
+from ..own_data.ready import Prepare
+from ..story.source import Source
+from .problem import META_MODELS, Problem, Settings
+
+
+@dataclass(frozen=True)
+class Experiment:
+    settings: Settings
+    stack: Stack
+    test: Dataset
+    trial: Trial
+    comparison: Comparison
+    code: str
+    warnings: list[str]
+
+
+def run(problem: Problem, settings: Settings, fits: MutableMapping) -> Experiment:
+    """`fits` remembers base models from one run to the next."""
+    if not settings.models:
+        raise ValueError("A stack needs at least one base model. Tick one.")
+    split = problem.split | {"random_state": settings.split}
+    split |= {} if settings.rows == "all" else {"most_train": settings.rows}
+    train, test = problem.data.split(**split)
+    stack, grouped = _stack(problem, settings, train), settings.kind == "groups"
+    store = Shelf(fits, (problem.key, settings.rows, settings.split))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        stack.fit_reusing(store, train.X, train.y, train.groups if grouped else None)
+        if stack.folds_.holdout:
+            # The comparison refits the best model, and removing one can make any other the best.
+            steps.refit(stack.estimators, train.X, train.y, store=store)
+        trial = unseen_trial(stack, test.X, test.y)
+        comparison = compare_on(stack, trial)
+    said = dict.fromkeys(
+        str(w.message).split("\n")[0] for w in caught if issubclass(w.category, UserWarning)
+    )
+    return Experiment(
+        settings, stack, test, trial, comparison, _code(problem, split, stack, grouped), list(said)
+    )
+
+
+def _stack(problem: Problem, settings: Settings, train: Dataset) -> Stack:
+    meta = META_MODELS[train.classes][settings.meta]
+    if settings.passthrough:
+        n_classes = train.y.nunique() if train.classes else 0
+        meta = make_pipeline(
+            Prepare(skip=len(settings.models) * (n_classes if n_classes > 2 else 1)), meta
+        )
+    return (StackClassifier if train.classes else StackRegressor)(
+        [(name, problem.models[name]) for name in settings.models],
+        meta,
+        cv=_cv(settings, train),
+        passthrough=settings.passthrough,
+        new_rows=settings.new_rows,
+    )
+
+
+def _cv(settings: Settings, train: Dataset) -> Any:
+    if settings.matrix == "in-sample":
+        return InSample()
+    if settings.matrix == "out-of-fold":
+        splitter = {"in order": KFold, "time": TimeSeriesSplit}.get(settings.kind, int)
+        return splitter(settings.folds)
+    if settings.kind in ("in order", "time"):
+        half = len(train.y) // 2
+        return [(range(half), range(half, len(train.y)))]
+    even = train.classes and train.y.value_counts().min() > 1
+    splitter = (
+        GroupShuffleSplit
+        if settings.kind == "groups"
+        else StratifiedShuffleSplit
+        if even
+        else ShuffleSplit
+    )
+    return splitter(1, test_size=0.5, random_state=0)
+
+
+def _code(problem: Problem, split: dict[str, Any], stack: Stack, grouped: bool) -> str:
+    source = Source()
+    settings = source.settings(stack)
+    lines = [
+        *problem.code,
+        f"train, test = data.split({', '.join(source.keywords(split))})",
+        "models = [",
+        *(f"    {source(pair)}," for pair in settings.pop("estimators")),
+        "]",
+        f"stack = {source.name(type(stack))}(models, {', '.join(source.keywords(settings))})",
+        f"stack.fit(train.X, train.y{', groups=train.groups' * grouped})",
+        "sl.compare(stack, test.X, test.y)",
+    ]
+    return "\n".join([*source.imports(), "", *lines])

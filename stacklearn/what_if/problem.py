@@ -1,0 +1,147 @@
+"""A problem is data with models to try on it. Settings are the choices that a learner makes."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+from uuid import uuid4
+
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+from ..datasets import Dataset
+from ..engine.blend import ConvexBlend, NonNegativeBlend
+from ..engine.rows import Data, Model, listed
+from ..own_data.picking import pick
+from ..own_data.ready import all_ready_models
+from ..story.source import Source
+from ..story.view import LIMITS
+from .presets import PRESETS
+
+MOST_ROWS = 5_000  # to test on, and to train on at first, so that a click stays quick
+FOREST = {"n_estimators": 50, "random_state": 0}
+META_MODELS: dict[bool, dict[str, Model]] = {
+    False: {
+        "non-negative": NonNegativeBlend(),
+        "convex": ConvexBlend(),
+        "free": LinearRegression(),
+        "forest": RandomForestRegressor(**FOREST),
+    },
+    True: {
+        "logistic": LogisticRegression(max_iter=1000),
+        "forest": RandomForestClassifier(**FOREST),
+    },
+}
+LABELS = {
+    "out-of-fold": "out-of-fold (honest)",
+    "holdout": "one holdout",
+    "in-sample": "in-sample (the mistake)",
+    "groups": "whole groups",
+    "time": "time order",
+    "in order": "unshuffled",
+    "non-negative": "non-negative weights",
+    "convex": "convex weights",
+    "free": "free weights",
+    "logistic": "logistic regression",
+    "forest": "random forest",
+    "refit": "refit on all rows",
+    "fold_mean": "mean of the fold copies",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    models: tuple[str, ...]
+    meta: str
+    matrix: str = "out-of-fold"
+    folds: int = 5
+    kind: str = "shuffled"
+    new_rows: str = "refit"
+    passthrough: bool = False
+    rows: int | str = "all"
+    split: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    data: Dataset
+    models: dict[str, Model]
+    code: list[str]  # the lines that make `data`
+    key: str  # the same for the same data, so that fits can be found again
+    start: dict[str, Any] = field(default_factory=dict)
+    split: dict[str, Any] = field(default_factory=dict)
+
+    def choices(self) -> dict[str, list]:
+        """What each setting can be."""
+        kinds = ["shuffled", "in order"] + ["groups"] * (self.data.groups is not None)
+        sizes = [n for n in (40, 100, 300, 1_000, MOST_ROWS, 20_000) if n < 0.75 * len(self.data.y)]
+        return {
+            "meta": list(META_MODELS[self.data.classes]),
+            "matrix": ["out-of-fold", "holdout", "in-sample"],
+            "folds": [2, 3, 5, 10],
+            "kind": kinds + ["time"] * (self.split.get("by") == "time"),
+            "new_rows": ["refit", "fold_mean"],
+            "passthrough": [False, True],
+            "rows": [*sizes, "all"],
+        }
+
+    def settings(self, **changes: Any) -> Settings:
+        """The starting settings, with some changed."""
+        choices, wanted = self.choices(), self.start | changes
+        check_choice("A setting", wanted, [setting.name for setting in fields(Settings)])
+        models = wanted.pop("models", list(self.models)[:3])
+        models = (
+            list(self.models)
+            if models == "all"
+            else [models]
+            if isinstance(models, str)
+            else models
+        )
+        check_choice("A model", models, list(self.models))
+        for name in wanted.keys() & choices.keys():
+            check_choice(name, [wanted[name]], choices[name])
+        in_order = tuple(name for name in self.models if name in models)
+        return replace(Settings(in_order, choices["meta"][0]), **wanted)
+
+
+def check_choice(what: str, given: Any, choices: list) -> None:
+    for value in given:
+        if value not in choices:
+            raise ValueError(
+                f"{what} cannot be {value!r}. The choices are {listed(map(repr, choices), 20)}."
+            )
+
+
+def from_preset(name: str) -> Problem:
+    check_choice("preset", [name], list(PRESETS))
+    preset = PRESETS[name]
+    code = [f"data = sl.datasets.{preset.load.__name__}()"]
+    return Problem(preset.load(), preset.models, code, name, preset.start, preset.split)
+
+
+@dataclass(frozen=True, eq=False)
+class OwnTable:
+    """A learner's table. `y` is set when the target was given beside it and not in it."""
+
+    table: Data
+    code: str  # the line that says where the table comes from
+    y: Data = None
+    key: str = field(default_factory=lambda: uuid4().hex)
+
+
+def from_table(own: OwnTable, target: str, **picks: Any) -> Problem:
+    data, source = pick(own.table, target if own.y is None else own.y, **picks), Source()
+    if data.classes and (n := data.y.nunique()) > LIMITS["classes"]:
+        raise ValueError(
+            f"{data.y.name} has {n:,} different values, and the limit is {LIMITS['classes']} classes. "
+            "Take it as numbers, or choose another target."
+        )
+    given = {name: value for name, value in picks.items() if value is not None}
+    arguments = ["table", source(target)] if own.y is None else ["X", "y"]
+    line = f"data = sl.pick({', '.join(arguments + source.keywords(given))})"
+    by = "time" if "time" in given else "groups" if "group" in given else "random"
+    start: dict[str, Any] = {} if by == "random" else {"kind": by}
+    split: dict[str, Any] = {} if by == "random" else {"by": by}
+    if len(data.y) < 40 or (data.groups is not None and data.groups.nunique() < 8):
+        start["folds"] = 3 if len(data.y) >= 12 else 2
+    if 0.75 * len(data.y) > MOST_ROWS:
+        start["rows"], split["most_test"] = MOST_ROWS, MOST_ROWS
+    return Problem(data, all_ready_models(data), [own.code, line], own.key + line, start, split)

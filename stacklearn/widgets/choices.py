@@ -1,0 +1,103 @@
+"""The playground's controls, and how they are read and set."""
+
+from typing import Any
+
+import ipywidgets as w
+
+from ..own_data.picking import id_like, table_and_target
+from ..engine.rows import as_table
+from ..what_if.presets import PRESETS
+from ..what_if.problem import LABELS, OwnTable, Problem, Settings
+from .base import control_row, dropdown
+
+MENUS = {
+    "matrix": "Matrix",
+    "folds": "Folds",
+    "kind": "Rows are split",
+    "meta": "Meta-model",
+    "new_rows": "For new rows",
+    "rows": "Training rows",
+}
+
+
+def offer(menu: w.Dropdown, options: list[tuple[str, Any]], value: Any) -> None:
+    menu.options = options
+    menu.value = value
+
+
+class StackChoices:
+    """One control for each setting."""
+
+    def __init__(self) -> None:
+        self.menus = {name: dropdown(label, []) for name, label in MENUS.items()}
+        self.passthrough = w.Checkbox(
+            description="Passthrough: it sees the features too", indent=False
+        )
+        # Discarded widgets are never freed, so one set of boxes serves every data set.
+        self.boxes = [
+            w.Checkbox(indent=False) for _ in range(max(len(p.models) for p in PRESETS.values()))
+        ]
+        self.models, self.split = control_row(), 0
+
+    def controls(self) -> list[w.DOMWidget]:
+        return [*self.menus.values(), self.passthrough, *self.boxes]
+
+    def show(self, problem: Problem, settings: Settings) -> None:
+        choices = problem.choices()
+        for name, menu in self.menus.items():
+            offer(
+                menu, [(LABELS.get(c, str(c)), c) for c in choices[name]], getattr(settings, name)
+            )
+        for box, name in zip(self.boxes, problem.models):
+            box.description, box.value = name, name in settings.models
+        self.models.children = self.boxes[: len(problem.models)]
+        self.passthrough.value, self.split = settings.passthrough, settings.split
+
+    def read(self) -> Settings:
+        chosen = {name: menu.value for name, menu in self.menus.items()}
+        self.menus["folds"].disabled = chosen["matrix"] != "out-of-fold"
+        self.menus["kind"].disabled = chosen["matrix"] == "in-sample"
+        models = tuple(box.description for box in self.models.children if box.value)
+        return Settings(models, passthrough=self.passthrough.value, split=self.split, **chosen)
+
+
+class ColumnChoices:
+    """What to predict in a learner's own table, and from what."""
+
+    def __init__(self) -> None:
+        self.target, self.group, self.time = (
+            dropdown(label, []) for label in ("Target", "Group", "Time")
+        )
+        self.task = dropdown(
+            "Take it as", [("it looks", None), ("classes", True), ("numbers", False)]
+        )
+        self.features = w.SelectMultiple(
+            description="Features (Ctrl or ⌘ adds)", rows=4, layout={"width": "auto"}
+        )
+
+    def controls(self) -> list[w.DOMWidget]:
+        return [self.target, self.task, self.group, self.time, self.features]
+
+    def show(self, own: OwnTable, target: str | None) -> None:
+        """Start from a target, by default the last column, and every feature that is no ID."""
+        names = list(as_table(own.table).columns)
+        table, y = table_and_target(own.table, (target or names[-1]) if own.y is None else own.y)
+        offer(
+            self.target, [(name, name) for name in (names if own.y is None else [y.name])], y.name
+        )
+        others = [(name, name) for name in table.columns]
+        for menu in (self.group, self.time):
+            offer(menu, [("(none)", None), *others], menu.value if menu.value in table else None)
+        ids = id_like(table)
+        self._usual = tuple(name for name in table.columns if name not in ids)
+        offer(self.features, others, self._usual)
+        self.task.value = None
+
+    def read(self) -> dict[str, Any]:
+        features = None if self.features.value == self._usual else list(self.features.value)
+        return {
+            "features": features,
+            "classes": self.task.value,
+            "group": self.group.value,
+            "time": self.time.value,
+        }
