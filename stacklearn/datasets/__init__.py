@@ -112,3 +112,11 @@ def diabetes() -> Dataset:
         "442 diabetes patients, and how far the disease had progressed a year later. Efron, "
         "Hastie, Johnstone and Tibshirani (2004). Read from scikit-learn (BSD licence).",
     )
+
+
+def sample_file() -> Path:
+    """A CSV file laid out like a class survey, for `read_table`.
+
+    Its rows are the first 44 adults of `nhanes()`, with the sex of the last four left empty.
+    """
+    return Path(__file__).with_name("survey_sample.csv")

@@ -18,7 +18,7 @@ class NonNegativeBlend(RegressorMixin, BaseEstimator):
     Only the first `n_models` columns are bound; any after them are passed-through features,
     whose weights are free. A stack sets `n_models` itself.
 
-    >>> blend = NonNegativeBlend().fit([[1, 3], [2, 2], [3, 0]], [2, 4, 6])
+    >>> blend = sl.NonNegativeBlend().fit([[1, 3], [2, 2], [3, 0]], [2, 4, 6])
     >>> blend.coef_.round(3)
     array([2., 0.])
     """
@@ -69,7 +69,7 @@ class ConvexBlend(NonNegativeBlend):
 
     There is no intercept, unless features are passed through.
 
-    >>> ConvexBlend().fit([[0, 4], [4, 0], [8, 4]], [1, 3, 7]).coef_.round(3)
+    >>> sl.ConvexBlend().fit([[0, 4], [4, 0], [8, 4]], [1, 3, 7]).coef_.round(3)
     array([0.75, 0.25])
     """
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, TransformerTags, get_tags
 from sklearn.utils.validation import validate_data
 
@@ -10,7 +10,7 @@ from .models import named
 from .rows import Data, Model, one_per_row
 
 
-class Conventions(BaseEstimator):
+class Conventions(TransformerMixin, BaseEstimator):
     """Lets GridSearchCV reach the base models: "tree__max_depth" is a setting of "tree"."""
 
     estimators: list[tuple[str, Model]]
@@ -36,7 +36,7 @@ class Conventions(BaseEstimator):
         return super().set_params(**params)
 
     def _note_features(self, X: Data) -> None:
-        vars(self).pop("n_features_in_", None)
+        self.__dict__.pop("n_features_in_", None)
         validate_data(self, X, skip_check_array=True)
 
     def _check_features(self, X: Data) -> None:

@@ -115,7 +115,7 @@ class Folds(ShownAsTable, list[Fold]):
 class InSample:
     """The classic mistake, as a `cv`: train on every row, then predict those same rows.
 
-    >>> list(InSample().split([[1], [2], [3]]))
+    >>> list(sl.InSample().split([[1], [2], [3]]))
     [(array([0, 1, 2]), array([0, 1, 2]))]
     """
 

@@ -22,7 +22,7 @@ class Platt(ClassifierMixin, BaseEstimator):
     A higher score always gives a higher probability, and the label is the more probable class.
 
     >>> from sklearn.svm import LinearSVC
-    >>> model = Platt(LinearSVC()).fit([[-3], [-2], [2], [3]], ["no", "no", "yes", "yes"])
+    >>> model = sl.Platt(LinearSVC()).fit([[-3], [-2], [2], [3]], ["no", "no", "yes", "yes"])
     >>> model.predict_proba([[3]]).round(1), model.predict([[3]]).tolist()
     (array([[0.2, 0.8]]), ['yes'])
     """

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClassifierMixin, RegressorMixin, TransformerMixin, clone
+from sklearn.base import ClassifierMixin, RegressorMixin, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Bunch
 from sklearn.utils.metaestimators import available_if
@@ -24,8 +24,8 @@ from .rules import check_models, check_new_rows, check_target, check_weights, in
 from .weights import coefficients, has_weights, importances
 
 
-class Stack(TransformerMixin, Conventions):
-    """What the classifier and the regressor share."""
+class Stack(Conventions):
+    """What the classifier and the regressor share. `fit_reusing` is where the steps are called."""
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class Stack(TransformerMixin, Conventions):
         return LogisticRegression() if isinstance(self, ClassifierMixin) else NonNegativeBlend()
 
     def follow(self, outer: Folds, rows: np.ndarray) -> np.ndarray | None:
-        """As a stack inside a stack: keep the outer time order, and return the groups to use."""
+        """As an inner stack: keep the outer time order, and return the groups to use."""
         if self.cv is None:
             self.cv = inner_cv(outer, rows)
         elif not reads_groups(self.cv):
@@ -130,7 +130,7 @@ class Stack(TransformerMixin, Conventions):
     def fit_transform(
         self, X: Data, y: Data = None, groups: Data = None, sample_weight: Data = None
     ) -> Data:
-        """Fit, and return the out-of-fold values, so that the next step of a pipeline sees no leak."""
+        """Fit, and return the out-of-fold values, so that a pipeline's next step sees no leak."""
         self.fit(X, y, groups, sample_weight)
         return self.recipe_.meta_input(self.oof_.copy(), X)
 
@@ -187,7 +187,8 @@ class Stack(TransformerMixin, Conventions):
 def check_fitted_stack(stack: Any) -> None:
     if not isinstance(stack, Stack):
         raise TypeError(
-            f"This needs a fitted sl.StackClassifier or sl.StackRegressor, not a {type(stack).__name__}."
+            "This needs a fitted sl.StackClassifier or sl.StackRegressor, "
+            f"not a {type(stack).__name__}."
         )
     check_is_fitted(stack, msg="This %(name)s is not fitted yet. Call stack.fit(X, y) first.")
 
@@ -201,7 +202,7 @@ def _meta_has(method: str) -> Any:
 class StackClassifier(AlignedScore, ClassifierMixin, Stack):
     """Stacking for classes. docs/reference.md explains each argument.
 
-    >>> stack = StackClassifier(models, SVC(C=0.025, kernel="linear"), cv=KFold(3)).fit(X, y)
+    >>> stack = sl.StackClassifier(models, SVC(C=0.025, kernel="linear"), cv=KFold(3)).fit(X, y)
     >>> stack.predict(X_new).tolist()
     ['male', 'female', 'male']
     """
@@ -251,7 +252,7 @@ class StackRegressor(AlignedScore, RegressorMixin, Stack):
     """Stacking for numbers. docs/reference.md explains each argument.
 
     >>> from sklearn.linear_model import LinearRegression
-    >>> stack = StackRegressor([("line", LinearRegression())], cv=3)
+    >>> stack = sl.StackRegressor([("line", LinearRegression())], cv=3)
     >>> stack.fit([[1], [2], [3], [4], [5], [6]], [2, 4, 6, 8, 10, 12]).predict([[10]]).round(3)
     array([20.])
     """

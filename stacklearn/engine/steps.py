@@ -1,6 +1,6 @@
 """Stacking, one step at a time. Read this file first.
 
-The examples share the six people of lesson 1, and these names:
+The examples can be pasted into lesson 1, whose names they share:
 
     X, y, X_new    height and weight, the label, and three new people
     logistic       LogisticRegression(C=1e5, solver="liblinear")
@@ -38,7 +38,7 @@ def make_folds(
     `cv` is a number of shuffled folds (default 5), a splitter, or a list of (train, predict)
     pairs. `classes` says whether y holds classes; left out, it is guessed from y.
 
-    >>> make_folds(X, y, cv=KFold(3))[1]
+    >>> sl.make_folds(X, y, cv=KFold(3))[1]
     fold 2: train on 1, 2, 5 and 6; predict 3 and 4
     """
     labels, y = row_labels(X, y), one_per_row(y, X)
@@ -66,7 +66,7 @@ def fit_fold(
 ) -> Fit:
     """Step 2. Train a copy of the model on one side of a fold, and predict the other side.
 
-    >>> fit_fold(logistic, X, y, folds[1], name="logistic", proba_of="female")
+    >>> sl.fit_fold(logistic, X, y, folds[1], name="logistic", proba_of="female")
     logistic, fold 2: train on 1, 2, 5 and 6; predict 3 and 4
             logistic: P(female)
     person
@@ -86,7 +86,7 @@ def out_of_fold(models: Any, X: Data, y: Data, folds: Folds, **options: Any) -> 
 
     `models` is one model or a list of (name, model). Options: `n_jobs`, and those of `fit_fold`.
 
-    >>> fits = out_of_fold(models, X, y, folds, proba_of="female")
+    >>> fits = sl.out_of_fold(models, X, y, folds, proba_of="female")
     >>> [(fit.name, fit.fold.number) for fit in fits]
     [('svc', 1), ('svc', 2), ('svc', 3), ('logistic', 1), ('logistic', 2), ('logistic', 3)]
     """
@@ -101,7 +101,7 @@ def assemble(fits: list[Fit]) -> pd.DataFrame:
 
     A row that no fold predicts stays NaN. A row that several folds predict gets their mean.
 
-    >>> assemble(out_of_fold(models, X, y, folds, proba_of="female")).round(2).head(3)
+    >>> sl.assemble(sl.out_of_fold(models, X, y, folds, proba_of="female")).round(2).head(3)
             svc: P(female)  logistic: P(female)
     person
     1                 0.43                  0.0
@@ -125,7 +125,7 @@ def fit_meta(
 
     `passthrough=X` gives it the original features too.
 
-    >>> fit_meta(SVC(C=0.025, kernel="linear"), oof, y).intercept_.round(4)
+    >>> sl.fit_meta(SVC(C=0.025, kernel="linear"), oof, y).intercept_.round(4)
     array([0.0352])
     """
     check_model(meta)
@@ -138,7 +138,7 @@ def fit_meta(
 def refit(models: Any, X: Data, y: Data, **options: Any) -> Fits:
     """Step 6. Train one more copy of each model, on every row, to be used on new rows.
 
-    >>> refit(models, X, y, proba_of="female")
+    >>> sl.refit(models, X, y, proba_of="female")
                                    trained on
     svc, the refit       1, 2, 3, 4, 5 and 6
     logistic, the refit  1, 2, 3, 4, 5 and 6
@@ -151,12 +151,12 @@ def meta_features(fits: list[Fit], X_new: Data) -> pd.DataFrame:
 
     Given the refits, each model has one copy. Given the fold fits, it takes their mean.
 
-    >>> new_features = meta_features(refitted, X_new)
+    >>> new_features = sl.meta_features(refitted, X_new)
     >>> meta.predict(new_features).tolist()
     ['male', 'female', 'male']
     """
     blocks = {
-        columns: sum(fit.says(X_new) for fit in copies) / np.float64(len(copies))
+        columns: np.mean([fit.says(X_new) for fit in copies], axis=0)
         for columns, copies in Fits(fits).by_model().items()
     }
     return side_by_side(blocks, row_labels(X_new))
@@ -168,7 +168,7 @@ def meta_weights(meta: Model, oof: Data = None, y: Data = None) -> pd.Series | p
     A meta-model such as a forest has no weights. Pass `oof` and `y` as well, and you get each
     column's permutation importance.
 
-    >>> meta_weights(meta).round(4)
+    >>> sl.meta_weights(meta).round(4)
     svc: P(female)        -0.0259
     logistic: P(female)   -0.0505
     Name: weight (+ is toward male), dtype: float64

@@ -46,11 +46,11 @@ def compare(
     The main score is MSE for numbers and log loss for classes (the error rate if a row has no
     probabilities). `scoring` takes a scikit-learn scorer or its name; then higher is better.
 
-    >>> from stacklearn import StackClassifier, datasets
-    >>> penguins = datasets.penguins()
-    >>> stack = StackClassifier([("logistic", logistic)]).fit(penguins.X, penguins.y)
-    >>> list(compare(stack).index)
-    ['logistic', 'average', 'stack']
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> penguins = sl.datasets.penguins()
+    >>> stack = sl.StackClassifier([("tree", DecisionTreeClassifier())]).fit(penguins.X, penguins.y)
+    >>> list(sl.compare(stack).index)
+    ['tree', 'average', 'stack']
     """
     check_fitted_stack(stack)
     if (X_test is None) != (y_test is None):

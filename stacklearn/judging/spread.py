@@ -8,8 +8,6 @@ from ..engine.rows import Model
 from ..engine.stack import Stack
 from ..engine.weights import coefficients, has_weights
 
-PARTS = 5
-
 
 def weights_table(stack: Stack, metas: dict[str, Model]) -> pd.DataFrame | None:
     """A row for each fitted meta-model. None if it is of a kind that has no weights."""
@@ -29,13 +27,16 @@ def flat(weights: pd.Series | pd.DataFrame) -> pd.Series:
 
 
 def without_each_part(stack: Stack) -> pd.DataFrame | None:
-    """The weights with each fifth of the matrix left out. No base model is fitted."""
+    """The weights with each fold's rows left out of the matrix, or each fifth where the folds are
+    too few or too many for that. No base model is fitted."""
     if not has_weights(stack.final_estimator_):
         return None
-    metas = {}
-    for part in range(PARTS):
+    parts, metas = [fold.predict for fold in stack.folds_], {}
+    if not 3 <= len(parts) <= 10:
+        parts = [stack.folds_.predicted[part::5] for part in range(5)]
+    for part, rows in enumerate(parts):
         values = stack.oof_.to_numpy(copy=True)
-        values[stack.folds_.predicted[part::PARTS]] = np.nan
+        values[rows] = np.nan
         oof = pd.DataFrame(values, stack.oof_.index, stack.oof_.columns)
         try:
             metas[f"without part {part + 1}"] = stack.recipe_.fit_meta(oof, stack.folds_)

@@ -55,26 +55,19 @@ def margin_over_rows(differences: pd.Series, n_rows: int) -> float:
 def verdict(scores: pd.Series, metric: Loss | Scorer, margin: Callable[[str], float]) -> str:
     """The stack against the best single model, then against the plain average."""
     best = (scores.drop(["average", "stack"]) * metric.better).idxmax()
-    sentences = []
-    for rival, words in [
-        (best, f"the best single model, {best}"),
-        ("average", "the plain average"),
-    ]:
+    rivals = {best: f"the best single model, {best}", "average": "the plain average"}
+    clauses = []
+    for rival, words in rivals.items():
         gain, noise = (scores["stack"] - scores[rival]) * metric.better, margin(rival)
         numbers = f"{metric.name} {figure(scores['stack'])} against {figure(scores[rival])}"
         if not np.isfinite(noise):
             return (
                 f"There are too few test rows to tell whether the stack beats {words} ({numbers})."
             )
-        if abs(gain) <= noise or np.isclose(scores["stack"], scores[rival], 1e-9, 1e-20):
-            sentences.append(
-                f"The gap between the stack and {words}{',' * (rival == best)} is within the noise ({numbers})."
-            )
-        else:
-            sentences.append(
-                f"The stack {'beats' if gain > 0 else 'loses to'} {words} ({numbers})."
-            )
-    return " ".join(sentences)
+        tie = abs(gain) <= noise or np.isclose(scores["stack"], scores[rival], 1e-9, 1e-20)
+        verb = "is within the noise of" if tie else "beats" if gain > 0 else "loses to"
+        clauses.append(f"{verb} {words} ({numbers})")
+    return f"The stack {clauses[0]}, and it {clauses[1]}."
 
 
 def figure(value: float) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from typing import Any
 from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
 
@@ -14,6 +15,7 @@ MAX_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 300 * 2**20
 MAX_CELLS = 10_000_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
+NOTHING = {"", "-", "```", "```csv"}  # a row of only these is a rule or a fence, not data
 DELIMITERS = [",", ";", "\t"]
 
 
@@ -71,18 +73,20 @@ def workbook_cells(data: bytes, sheet: str | None) -> Iterator[list[str]]:
             "This is not a workbook that can be opened. Save it again as .xlsx, with no password."
         ) from error
     for page in book.worksheets:
-        page.reset_dimensions()  # some programs record a wrong size, which would cut the table short
-    used = [
-        page.title
-        for page in book.worksheets
-        if any(map(any, page.iter_rows(max_row=100, values_only=True)))
-    ]
-    if sheet not in book.sheetnames and (sheet is not None or len(used) > 1):
+        page.reset_dimensions()  # a wrongly recorded size would cut the table short
+    tables = [page.title for page in book.worksheets if _holds_a_table(page)] or book.sheetnames[:1]
+    if sheet not in book.sheetnames and (sheet is not None or len(tables) > 1):
         raise ValueError(
-            f"This workbook has the sheets {used}. Choose one, as in sheet={used[0]!r}."
+            f"This workbook has tables on the sheets {tables}. Choose one, "
+            f"as in sheet={tables[0]!r}."
         )
-    for row in book[sheet or [*used, *book.sheetnames][0]].values:
+    for row in book[sheet or tables[0]].values:
         yield ["" if value is None else str(value).removesuffix(" 00:00:00") for value in row]
+
+
+def _holds_a_table(page: Any) -> bool:
+    rows = page.iter_rows(max_row=100, values_only=True)
+    return sum(len(row) - row.count(None) > 1 for row in rows) > 1
 
 
 def filled_rows(cells: Iterable[list[str]]) -> dict[int, list[str]]:
@@ -92,6 +96,7 @@ def filled_rows(cells: Iterable[list[str]]) -> dict[int, list[str]]:
         width = max(width, len(row))
         if number * width > MAX_CELLS:
             raise too_large(f"{MAX_CELLS:,} cells")
-        if any(row := [normalize("NFC", cell.strip()) for cell in row]):
+        row = [normalize("NFC", cell.strip()) for cell in row]
+        if not NOTHING.issuperset(row):
             rows[number] = row
     return rows

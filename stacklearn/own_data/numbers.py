@@ -36,9 +36,9 @@ def with_numbers(
     """A column in which at least half of the values are numbers must hold only numbers."""
     if decimal not in (None, *NUMBER):
         raise ValueError('decimal must be "." or ",".')
-    text, gaps = ({given} if isinstance(given, str) else set(given) for given in (text, missing))
+    kept, gaps = ({given} if isinstance(given, str) else set(given) for given in (text, missing))
     columns = {}
-    for name in words.columns.difference(list(text), sort=False):
+    for name in words.columns.difference(list(kept), sort=False):
         counts = words[name].value_counts(sort=False).drop(list(NO_NUMBER | gaps), errors="ignore")
         fits = {
             cell: [point for point, shape in NUMBER.items() if shape.fullmatch(_bare(cell))]
@@ -90,7 +90,8 @@ def _numbers(column: pd.Series, fits: dict[str, list[str]], decimal: str) -> pd.
             f"{_place(column, bad[0])}, which is not a number like the others"
             + f" (nor are {len(bad) - 1} more)" * (len(bad) > 1)
             + f". Correct the file, or pass missing=[{bad[0]!r}] if it means no value, "
-            f"text=[{column.name!r}] if the column is text, or header_row= if the names are in this row."
+            f"text=[{column.name!r}] if the column is text, "
+            "or header_row= if the names are in this row."
         )
     marks = str.maketrans({".": None, ",": None, " ": None, "'": None} | {decimal: "."})
     numbers = column.map({cell: float(_bare(cell).translate(marks)) for cell in fits}).astype(float)

@@ -123,7 +123,7 @@ def id_like(table: pd.DataFrame) -> list[str]:
 def _times(column: pd.Series) -> pd.Series:
     if is_numeric_dtype(column):
         return column
-    # Only year-first dates are safe: 01/02/2024 is in January or February, depending on who wrote it.
+    # Only year-first dates are safe: 01/02/2024 can be in January or in February.
     parts = column.astype(str).str.extract(r"^(\d{4}[-/]\d\d?.*)")[0]
     times = pd.to_datetime(parts, format="mixed", errors="coerce", utc=True)
     if times.isna().any():

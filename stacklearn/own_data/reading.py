@@ -40,7 +40,8 @@ def read_table(
     path = Path(path).expanduser()
     if not path.is_file():
         raise FileNotFoundError(
-            f"There is no file {path.resolve()}. Put it beside the notebook, or give its whole path."
+            f"There is no file {path.resolve()}. Put it beside the notebook, "
+            "or give its whole path."
         )
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
@@ -78,7 +79,7 @@ def read_bytes(
     if suffix in (".xlsx", ".xlsm"):
         cells = workbook_cells(data, sheet)
     else:
-        text = decoded(data, encoding)
+        text = decoded(data, encoding).replace("\0", "")
         delimiter = delimiter or delimiter_of(text)
         cells = text_cells(text, delimiter)
     words = _under_header(filled_rows(cells), header_row)
@@ -99,9 +100,9 @@ def _under_header(rows: dict[int, list[str]], header_row: int | None) -> pd.Data
         raise ValueError(
             "This file has no table. It needs a row of column names, and rows below it."
         )
-    cells = pd.DataFrame(
-        list(rows.values()), pd.Index(list(rows), name="row"), dtype=object
-    ).fillna("")
+    width = max(map(len, rows.values()))
+    padded = [row + [""] * (width - len(row)) for row in rows.values()]
+    cells = pd.DataFrame(padded, pd.Index(list(rows), name="row"), dtype=object)
     filled = cells != ""
     if header_row is None:
         # A title fills few columns. A header fills those in use, but for the first at most.
@@ -117,7 +118,8 @@ def _under_header(rows: dict[int, list[str]], header_row: int | None) -> pd.Data
     for column in (k for k, name in enumerate(names) if not name):
         if len(stray := body[column][body[column] != ""]):
             raise ValueError(
-                f"Row {stray.index[0]} has {stray.iloc[0]!r} in column {column + 1}, which has no name "
+                f"Row {stray.index[0]} has {stray.iloc[0]!r} in column {column + 1}, "
+                "which has no name "
                 f"in row {header_row}. Name the column, put quotes around a cell that holds the "
                 "delimiter, or point to the names with header_row=."
             )

@@ -1,4 +1,4 @@
-"""Models that accept any table. All preparation is learned inside each fold, so none of it leaks."""
+"""Models that accept any table. They prepare it inside each fold, so nothing leaks."""
 
 from typing import Any, Self
 
@@ -66,7 +66,7 @@ class Prepare(TransformerMixin, BaseEstimator):
 
     def _texts(self, table: pd.DataFrame) -> np.ndarray:
         cells = table[self.texts_].to_numpy(object)
-        return np.frompyfunc(str, 1, 1)(np.where(pd.isna(cells), "(missing)", cells))
+        return np.vectorize(str, [object])(np.where(pd.isna(cells), "(missing)", cells))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         texts = self.one_hot_.get_feature_names_out(self.texts_) if self.texts_ else []

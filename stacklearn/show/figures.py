@@ -30,7 +30,7 @@ MOST_ROWS, MOST_NUMBERED_ROWS, MOST_BARS = 200, 12, 30
 
 @cache
 def _japanese_font() -> str:
-    """The font that matplotlib-fontja carries. Importing that package would restyle every figure."""
+    """The font inside matplotlib-fontja. Importing that package would restyle every figure."""
     spec = find_spec("matplotlib_fontja")
     assert spec is not None and spec.origin is not None
     path = next(Path(spec.origin).parent.rglob("*.ttf"))
@@ -55,7 +55,7 @@ def _finish(ax: Axes, stack: Stack, title: str) -> Axes:
 
 
 def _name_rows(ax: Axes, names: Any) -> None:
-    ax.set_yticks(range(len(names)), [short(str(name), 36) for name in names])
+    ax.set_yticks(range(len(names)), [short(str(name), 44) for name in names])
     ax.set_ylim(len(names) - 0.5, -0.5)
 
 
@@ -140,7 +140,7 @@ def plot_weights(
         ax.hlines(range(len(values)), refits.min(), refits.max(), color="black")
         low, high = np.fmin(low, refits.min().to_numpy()), np.fmax(high, refits.max().to_numpy())
         title += f", with their range over {len(refits)} refits"
-    for k, value in enumerate(values):
+    for k, value in enumerate(values.round(12)):
         text = number(value, sentences.weight_decimals(values), "+")
         ax.text(
             low[k] if value < 0 else high[k],
@@ -153,7 +153,7 @@ def plot_weights(
     ax.use_sticky_edges = False
     ax.margins(x=0.2)
     _name_rows(ax, values.index)
-    ax.set_xlabel(f"← {left}        {right} →" if left else f"{right} →")
+    ax.set_xlabel(f"← {left}        {right} →" if left and low.min() < -1e-12 else f"{right} →")
     return _finish(ax, stack, title + f" (the {MOST_BARS} largest)" * (len(everything) > MOST_BARS))
 
 

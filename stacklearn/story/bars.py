@@ -1,5 +1,7 @@
 """Signed bars: the weights, the importances, and any other short list of numbers."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
@@ -63,9 +65,14 @@ def title_and_directions(stack: Stack) -> tuple[str, tuple[str, str]]:
     return "The meta-model’s weights", ("pulls the other way", "follows this column")
 
 
-def weight_bars(stack: Stack, refits: pd.DataFrame | None = None) -> Panel:
-    """`refits` has a row for each time that the weights were learned again."""
-    meta, everything = stack.final_estimator_, flat(shares(stack))
+def weight_bars(stack: Stack, refits: pd.DataFrame | None = None, toward: Any = None) -> Panel:
+    """`refits` has a row for each time that the weights were learned again. With three or more
+    classes, `toward` picks one class's weights."""
+    meta, found = stack.final_estimator_, shares(stack)
+    title, directions = title_and_directions(stack)
+    if isinstance(found, pd.DataFrame) and toward in found:
+        found, directions = found[toward], (f"against {toward}", f"toward {toward}")
+    everything = flat(found)
     values, notes = everything.iloc[largest(everything, MOST)], []
     if len(values) < len(everything):
         notes.append(f"The {MOST} largest of {len(everything):,} are shown.")
@@ -81,8 +88,7 @@ def weight_bars(stack: Stack, refits: pd.DataFrame | None = None) -> Panel:
     ranges = None
     if refits is not None:
         ranges = refits[refits.columns.intersection(values.index)].agg(["min", "max"])
-        notes.append("Thin lines: the range when a fifth of the matrix’s rows is left out.")
-    title, directions = title_and_directions(stack)
+        notes.append("Thin lines: the range as parts of the matrix are left out.")
     panel = bars(title, values, [number(value, decimals, "+") for value in values], ranges)
     return panel | {"directions": directions, "note": " ".join(notes)}
 

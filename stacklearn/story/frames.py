@@ -1,4 +1,4 @@
-"""The walkthrough as a list of steps. Each step's frame is a sentence, panels and a line of code."""
+"""The walkthrough as a list of steps. A step's frame is a sentence, panels and a line of code."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -143,7 +143,8 @@ class Story:
         title = f"The meta-model on {view.words.name(view.labels[[row]])}"
         worked = sums.worked(view, title, view.meta_input(np.array([row])))
         sentence = sentences.worked_row(view, row, worked["answer"], worked["kind"] == "sum")
-        return Frame(sentence, [bars.weight_bars(view.stack), worked], self.script.worked_row(row))
+        weights = bars.weight_bars(view.stack, toward=worked["predicted"])
+        return Frame(sentence, [weights, worked], self.script.worked_row(row))
 
     def _refit(self, _: None, start: int) -> Frame:
         view, fits = self.view, self.view.stack.final_fits_
@@ -201,7 +202,9 @@ class Story:
                 ("Level 2: meta-model", cell(worked["answer"])),
             ],
         }
-        beside = plots.meta_space(view, new_row=row) or bars.weight_bars(view.stack)
+        beside = plots.meta_space(view, new_row=row) or bars.weight_bars(
+            view.stack, toward=worked["predicted"]
+        )
         return Frame(
             sentences.new_row(view, row, worked["answer"]),
             [beside, worked],

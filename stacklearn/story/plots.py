@@ -74,7 +74,8 @@ class FeatureSpace:
         if not self.drawable:
             return
         self.xy = table.to_numpy(float, na_value=np.nan)
-        X_new, self.y_new = unseen or (view.X_new, None)
+        X_new = unseen[0] if unseen else view.X_new
+        self.y_new = unseen[1] if unseen else None
         self.new = (
             self.xy[:0] if X_new is None else as_table(X_new).to_numpy(float, na_value=np.nan)
         )
@@ -160,7 +161,7 @@ def _scatter(
     roles: np.ndarray | None = None,
     new: dict[Any, np.ndarray] | None = None,
 ) -> None:
-    """Known rows get their class's mark. Rows to predict get a ring, which keeps the label hidden."""
+    """Known rows get their class's mark. Rows to predict get a ring, which hides the label."""
     new = new or {}
     styles = [""] * len(rows) if roles is None else [ROLES[role] for role in roles[rows]]
     styles += ["predict"] * len(new)

@@ -37,10 +37,11 @@ class Script:
         cv, seed = self.view.stack.cv, self.view.stack.random_state
         if self.view.folds.in_sample:
             return "sl.make_folds(X, y, cv=sl.InSample())"
+        groups = ", groups=stack.folds_.groups" * (self.view.folds.groups is not None)
         if not (cv is None or isinstance(cv, Integral)) or not isinstance(seed, Integral):
-            return "sl.make_folds(X, y, cv=stack.folds_)"
-        words = f"cv={len(self.view.folds)}"
-        words += ", groups=stack.folds_.groups" * (self.view.folds.groups is not None)
+            made_by = f"  # as {type(cv).__name__} made them" if hasattr(cv, "split") else ""
+            return f"sl.make_folds(X, y, cv=stack.folds_{groups}){made_by}"
+        words = f"cv={len(self.view.folds)}{groups}"
         words += f", classes={bool(len(self.view.classes))}" * (not self._guessed_right)
         words += f", random_state={seed}" * (seed != 0)
         return f"sl.make_folds(X, y, {words})"

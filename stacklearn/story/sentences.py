@@ -42,7 +42,8 @@ def who(view: View, fold: Fold, side: int) -> str:
     if not fold.number:
         return f"all {words}"
     if (groups := view.groups_in[fold.number][side]) is not None:
-        return f"{words} in {len(groups):,} group{'s' * (len(groups) > 1)}"
+        names = f" ({listed(map(cell, groups), 2)})" if side else ""
+        return f"{words} in {len(groups):,} group{'s' * (len(groups) > 1)}{names}"
     if view.time_ordered:
         return f"{words} ({cell(view.labels[rows[0]])} to {cell(view.labels[rows[-1]])})"
     return words
@@ -64,19 +65,41 @@ def data(view: View) -> Sentence:
 
 def folds(view: View) -> Sentence:
     if view.folds.in_sample:
-        words = "There is no split: all {rows} {train:train} the models and are then {predicted:predict} by them, which is the mistake."
+        words = (
+            "There is no split: all {rows} {train:train} the models and are then "
+            "{predicted:predict} by them, which is the mistake."
+        )
     elif view.folds.holdout:
-        words = "One split: {trainers:train} train the base models, and {held:predict} are held out to teach the meta-model."
+        words = (
+            "One split: {trainers:train} train the base models, "
+            "and {held:predict} are held out to teach the meta-model."
+        )
     elif view.time_ordered:
-        words = "Each of the {k} folds {trains:train} on the past and {predicts:predict} what comes next, so no fold predicts {gap} of the {rows}."
+        words = (
+            "Each of the {k} folds {trains:train} on the past and {predicts:predict} what comes "
+            "next, so no fold predicts {gap} of the {rows}."
+        )
     elif len(view.filled) < view.n or view.repeats == len(view.folds):
-        words = "Each of the {k} folds {trains:train} on some {many} and {predicts:predict} others; in all, {filled} of the {rows} are predicted."
+        words = (
+            "Each of the {k} folds {trains:train} on some {many} and {predicts:predict} others; "
+            "in all, {filled} of the {rows} are predicted."
+        )
     elif view.repeats > 1:
-        words = "The {k} folds come in {repeats} rounds, so a {one} is {predicted:predict} more than once, each time by models that did not {train:train} on it."
+        words = (
+            "The {k} folds come in {repeats} rounds, "
+            "so a {one} is {predicted:predict} more than once, "
+            "each time by models that did not {train:train} on it."
+        )
     elif view.folds.groups is not None:
-        words = "The {k} folds keep each group whole, so every {one} is {predicted:predict} once, by models that {train:train} only on other groups."
+        words = (
+            "The {k} folds keep each group whole, so every {one} is {predicted:predict} once, "
+            "by models that {train:train} only on other groups."
+        )
     else:
-        words = "In {k} folds, each of the {rows} is {predicted:predict} exactly once, by models that {train:train} only on the others."
+        words = (
+            "In {k} folds, each of the {rows} is {predicted:predict} exactly once, "
+            "by models that {train:train} only on the others."
+        )
     return say(
         words,
         **{word: word for word in ("train", "trains", "predicts", "predicted")},
@@ -140,9 +163,15 @@ def meta(view: View, shares: pd.Series | pd.DataFrame) -> Sentence:
     words = "The meta-model ({meta}) learns a weight for each column"
     words += " and each original feature" * view.recipe.passthrough
     if is_stack(view.meta):
-        words = "The meta-model is itself a stack, so it has no weights; walkthrough(stack.final_estimator_) steps through that level."
+        words = (
+            "The meta-model is itself a stack, so it has no weights; "
+            "walkthrough(stack.final_estimator_) steps through that level."
+        )
     elif not weighted:
-        words = "The meta-model ({meta}) has no weights, so we shuffle each column in turn to see how much it is needed"
+        words = (
+            "The meta-model ({meta}) has no weights, "
+            "so we shuffle each column in turn to see how much it is needed"
+        )
         words += ": {column:key} matters most." if values.iloc[top] > 0 else ": no single one is."
     elif not values.any():
         words += ", and sets them all to zero."
@@ -166,7 +195,8 @@ def meta(view: View, shares: pd.Series | pd.DataFrame) -> Sentence:
 
 
 def weight_decimals(weights: pd.Series) -> int:
-    return max(4, decimals_for(weights.abs().max()))
+    size = weights.abs().max()
+    return decimals_for(size, 4) if size >= 100 else max(4, decimals_for(size))
 
 
 def worked_row(view: View, row: int, answer: str, linear: bool) -> Sentence:
@@ -176,7 +206,8 @@ def worked_row(view: View, row: int, answer: str, linear: bool) -> Sentence:
         else "reads that row of the matrix"
     )
     return say(
-        "For {who:key}, the meta-model {how}, and answers {answer:key}; the true {target} is {truth}.",
+        "For {who:key}, the meta-model {how}, and answers {answer:key}; "
+        "the true {target} is {truth}.",
         who=view.words.name(view.labels[[row]]),
         how=how,
         answer=answer,
@@ -187,13 +218,25 @@ def worked_row(view: View, row: int, answer: str, linear: bool) -> Sentence:
 
 def refit(view: View) -> Sentence:
     if view.recipe.new_rows == "fold_mean" and len(view.folds) > 1:
-        words = "Nothing is refitted: all {k:key} of each base model will predict a new {one}, and their mean goes to the meta-model."
+        words = (
+            "Nothing is refitted: all {k:key} of each base model will predict a new {one}, "
+            "and their mean goes to the meta-model."
+        )
     elif view.recipe.new_rows == "fold_mean":
-        words = "Nothing is refitted: the copies that learned from {trainers:train} will also predict new {many}."
+        words = (
+            "Nothing is refitted: the copies that learned from {trainers:train} will also predict "
+            "new {many}."
+        )
     elif view.folds.in_sample:
-        words = "The base models have already learned from {all:train}, so those same copies will predict new {many}."
+        words = (
+            "The base models have already learned from {all:train}, "
+            "so those same copies will predict new {many}."
+        )
     else:
-        words = "The folds have done their job, so one last copy of each base model learns from {all:train}, ready for new {many}; the meta-model stays as it is."
+        words = (
+            "The folds have done their job, so one last copy of each base model learns from "
+            "{all:train}, ready for new {many}; the meta-model stays as it is."
+        )
     return say(
         words,
         k=f"{len(view.folds)} copies",
@@ -207,7 +250,8 @@ def refit(view: View) -> Sentence:
 def new_matrix(view: View) -> Sentence:
     kept = "fold copies" if len(view.folds) > 1 else "copies"
     return say(
-        "The {copies} turn {rows:predict} into a new matrix, with the same columns that the meta-model learned from.",
+        "The {copies} turn {rows:predict} into a new matrix, "
+        "with the same columns that the meta-model learned from.",
         copies="refitted copies" if view.recipe.new_rows == "refit" else kept,
         rows=f"{view.n_new:,} new {view.words.one if view.n_new == 1 else view.words.many}",
     )
@@ -217,9 +261,15 @@ def new_row(view: View, row: int, answer: str) -> Sentence:
     features = view.features(np.array([row]), new=True).iloc[0]
     amounts = listed(view.words.amount(str(name), value) for name, value in features.items())
     if view.recipe.passthrough:
-        words = "For {who:key}, the meta-model sees what the base models say and also {features:predict}, and it answers {answer:key}."
+        words = (
+            "For {who:key}, the meta-model sees what the base models say and also "
+            "{features:predict}, and it answers {answer:key}."
+        )
     else:
-        words = "For {who:key}, the meta-model never sees {features:predict}: it sees only what the base models say, and answers {answer:key}."
+        words = (
+            "For {who:key}, the meta-model never sees {features:predict}: "
+            "it sees only what the base models say, and answers {answer:key}."
+        )
     return say(
         words,
         who=new_name(view, row),

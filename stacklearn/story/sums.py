@@ -1,5 +1,7 @@
 """One row through the meta-model, written out so that it can be checked by hand."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -33,10 +35,10 @@ def worked(view: View, title: str, matrix: Data) -> Panel:
             "note": "Its answer is not a weighted sum, so there is none to write out."
             + f" Not shown: {len(row) - MOST - 2:,} more columns." * (len(row) > MOST + 2),
         }
-    return panel | {"title": title, "answer": view.target(predicted)}
+    return panel | {"title": title, "predicted": predicted, "answer": view.target(predicted)}
 
 
-def _linear(view: View, matrix: Data, predicted: object) -> Panel | None:
+def _linear(view: View, matrix: Data, predicted: Any) -> Panel | None:
     meta, last, weights = view.meta, last_step(view.meta), view.stack.weights_
     scaled = isinstance(meta, Pipeline) and len(meta) > 1
     inputs = meta[:-1].transform(matrix) if scaled else matrix
@@ -56,7 +58,7 @@ def _linear(view: View, matrix: Data, predicted: object) -> Panel | None:
     elif len(scores) > 1:
         panel["verdict"] = f"the highest score, so: {cell(predicted)}"
         others = [
-            f"{cell(c)} {number(s, 4, '+')}"
+            f"{cell(c)}: {number(s, 4, '+')}"
             for c, s in zip(meta.classes_, scores)
             if c != predicted
         ]

@@ -57,7 +57,7 @@ def _table(
     return {
         "kind": "table",
         "title": f"New {view.words.many}" if new else "Training data",
-        "heads": [view.words.one, *heads],
+        "heads": [view.words.one if labels.name is None else str(labels.name), *heads],
         "matrix_title": "New matrix" if new else sentences.matrix_name(view),
         "matrix_heads": [
             (columns.name, subject) for columns in models for subject in columns.subjects
@@ -77,7 +77,10 @@ def _traced(view: View, name: str, fits: list[Fit], said: list[np.ndarray]) -> l
     cells = []
     for heading, values in zip(fits[0].columns.headings, np.transpose(said)):
         text = view.value(values.mean())
-        why = f"{name[0].upper()}{name[1:]}, {heading} = {text}, {sentences.origin(view, fits, list(values))}"
+        why = (
+            f"{name[0].upper()}{name[1:]}, {heading} = {text}, "
+            f"{sentences.origin(view, fits, list(values))}"
+        )
         cells.append({"text": text, "why": why})
     return cells
 
@@ -153,7 +156,8 @@ def roles_table(view: View, start: int, most: int) -> Panel:
 
 def strips(view: View, folds: list[Fold] | None = None, start: int | None = None) -> Panel:
     """Each fold as a strip of the rows, first to last."""
-    rows, lines = spaced(view.n, STRIP_ROWS), []
+    rows = spaced(view.n, STRIP_ROWS)
+    lines: list[dict] = []
     for fold in folds or view.folds[:STRIPS]:
         roles = view.roles[fold.number - 1, rows]
         edges = np.r_[0, np.flatnonzero(np.diff(roles)) + 1, len(rows)]
@@ -175,7 +179,7 @@ def strips(view: View, folds: list[Fold] | None = None, start: int | None = None
         notes.append(f"Not shown: {len(view.folds) - STRIPS} more folds.")
     return {
         "kind": "strips",
-        "title": "" if folds else f"The folds, from the first {view.words.one} to the last",
+        "title": "" if folds else f"All {view.words.many}, in order (train / predicted)",
         "length": len(rows),
         "lines": lines,
         "roles": sorted(

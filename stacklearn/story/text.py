@@ -45,7 +45,9 @@ def cell(value: Any) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "missing"
     if isinstance(value, float | np.floating):
-        return (f"{value:.0f}" if 1e5 <= abs(value) < 1e12 else f"{value:.5g}").replace("-", "−")
+        return (f"{value:.0f}" if 1e5 <= math.fabs(value) < 1e12 else f"{value:.5g}").replace(
+            "-", "−"
+        )
     return short(str(value).removesuffix(" 00:00:00"), 60)
 
 
@@ -80,4 +82,4 @@ class Words:
     def amount(self, feature: str, value: Any) -> str:
         if feature in self.units:
             return f"{cell(value)} {self.units[feature]}"
-        return f"{feature} {cell(value)}"
+        return f"{feature} = {cell(value)}"

@@ -19,9 +19,10 @@ LIMITS = {"base models": 20, "folds": 200, "classes": 10}
 
 
 class View:
-    def __init__(self, stack: Stack, X_new: Data = None, words: Words | None = None) -> None:
+    def __init__(self, stack: Any, X_new: Data = None, words: Words | None = None) -> None:
         check_fitted_stack(stack)
-        self.stack, self.recipe, self.folds = stack, stack.recipe_, stack.folds_
+        self.stack: Stack = stack
+        self.recipe, self.folds = self.stack.recipe_, self.stack.folds_
         self.words, self.meta = words or Words(), stack.final_estimator_
         self.y, self.classes, self.labels = self.recipe.y, self.recipe.classes, stack.oof_.index
         for (what, most), n in zip(

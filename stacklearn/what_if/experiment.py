@@ -41,7 +41,7 @@ def run(problem: Problem, settings: Settings, fits: MutableMapping) -> Experimen
     """`fits` remembers base models from one run to the next."""
     if not settings.models:
         raise ValueError("A stack needs at least one base model. Tick one.")
-    split = problem.split | {"random_state": settings.split}
+    split: dict[str, Any] = problem.split | {"random_state": settings.split}
     split |= {} if settings.rows == "all" else {"most_train": settings.rows}
     train, test = problem.data.split(**split)
     stack, grouped = _stack(problem, settings, train), settings.kind == "groups"

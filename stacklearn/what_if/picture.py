@@ -28,7 +28,8 @@ def summary(experiment: Experiment) -> str:
         matrix = f"{matrix if stack.folds_.holdout else f'{chosen.folds} folds'}, {kind}"
     parts = [
         f"Predicting {stack.recipe_.target}",
-        f"{len(stack.oof_):,} training and {len(experiment.test.y):,} test rows (split {chosen.split})",
+        f"{len(stack.oof_):,} training and {len(experiment.test.y):,} test rows (split "
+        f"{chosen.split})",
         matrix,
         LABELS[chosen.meta] + " with passthrough" * chosen.passthrough,
         LABELS[chosen.new_rows],
@@ -88,7 +89,10 @@ def errors(experiment: Experiment, view: View) -> list[Panel]:
         )
         for name, row in zip(names, alike)
     ]
-    note = "The correlation of their errors on the test rows. Near 1, two models make the same mistakes, so neither can correct the other."
+    note = (
+        "The correlation of their errors on the test rows. Near 1, "
+        "two models make the same mistakes, so neither can correct the other."
+    )
     return [
         {"kind": "alike", "title": "How alike the models’ errors are", "lines": lines, "note": note}
     ]

@@ -102,10 +102,14 @@ class Problem:
         return replace(Settings(in_order, choices["meta"][0]), **wanted)
 
 
+class NoSuchChoice(ValueError):
+    """A mistake in the call, and not in what the learner chose or uploaded."""
+
+
 def check_choice(what: str, given: Any, choices: list) -> None:
     for value in given:
         if value not in choices:
-            raise ValueError(
+            raise NoSuchChoice(
                 f"{what} cannot be {value!r}. The choices are {listed(map(repr, choices), 20)}."
             )
 
@@ -131,7 +135,8 @@ def from_table(own: OwnTable, target: str, **picks: Any) -> Problem:
     data, source = pick(own.table, target if own.y is None else own.y, **picks), Source()
     if data.classes and (n := data.y.nunique()) > LIMITS["classes"]:
         raise ValueError(
-            f"{data.y.name} has {n:,} different values, and the limit is {LIMITS['classes']} classes. "
+            f"{data.y.name} has {n:,} different values, "
+            f"and the limit is {LIMITS['classes']} classes. "
             "Take it as numbers, or choose another target."
         )
     given = {name: value for name, value in picks.items() if value is not None}

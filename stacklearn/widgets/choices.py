@@ -4,8 +4,8 @@ from typing import Any
 
 import ipywidgets as w
 
+from ..engine.rows import as_table, looks_like_classes
 from ..own_data.picking import id_like, table_and_target
-from ..engine.rows import as_table
 from ..what_if.presets import PRESETS
 from ..what_if.problem import LABELS, OwnTable, Problem, Settings
 from .base import control_row, dropdown
@@ -20,7 +20,7 @@ MENUS = {
 }
 
 
-def offer(menu: w.Dropdown, options: list[tuple[str, Any]], value: Any) -> None:
+def offer(menu: w.Dropdown, options: list, value: Any) -> None:
     menu.options = options
     menu.value = value
 
@@ -68,11 +68,9 @@ class ColumnChoices:
         self.target, self.group, self.time = (
             dropdown(label, []) for label in ("Target", "Group", "Time")
         )
-        self.task = dropdown(
-            "Take it as", [("it looks", None), ("classes", True), ("numbers", False)]
-        )
+        self.task = dropdown("Take it as", [("classes", True), ("numbers", False)])
         self.features = w.SelectMultiple(
-            description="Features (Ctrl or ⌘ adds)", rows=4, layout={"width": "auto"}
+            description="Features (Ctrl or ⌘ adds one)", rows=4, layout={"width": "440px"}
         )
 
     def controls(self) -> list[w.DOMWidget]:
@@ -87,17 +85,17 @@ class ColumnChoices:
         )
         others = [(name, name) for name in table.columns]
         for menu in (self.group, self.time):
-            offer(menu, [("(none)", None), *others], menu.value if menu.value in table else None)
+            offer(menu, [("(none)", ""), *others], menu.value if menu.value in table else "")
         ids = id_like(table)
         self._usual = tuple(name for name in table.columns if name not in ids)
         offer(self.features, others, self._usual)
-        self.task.value = None
+        self.task.value = self._guess = looks_like_classes(y)
 
     def read(self) -> dict[str, Any]:
-        features = None if self.features.value == self._usual else list(self.features.value)
+        """Arguments for `pick`, with None for what it would choose by itself."""
         return {
-            "features": features,
-            "classes": self.task.value,
-            "group": self.group.value,
-            "time": self.time.value,
+            "features": None if self.features.value == self._usual else list(self.features.value),
+            "classes": None if self.task.value == self._guess else self.task.value,
+            "group": self.group.value or None,
+            "time": self.time.value or None,
         }

@@ -23,7 +23,8 @@ class SixPeople(Walkthrough):
         self._original = pd.concat([people.X, people.X_new], keys=["person", "new person"]).astype(
             float
         )
-        self._everyone, self._fits = self._original, LRUCache(200)
+        self._everyone = self._original
+        self._fits: LRUCache = LRUCache(200)
         self.folds = dropdown("Folds", [2, 3, 6], value=3)
         self.meta = dropdown("Meta-model", list(six_people.META_MODELS))
         self.person = dropdown(

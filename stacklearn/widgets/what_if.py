@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from ..show import html
 from ..story.source import Source
 from ..what_if import experiment, picture
 from ..what_if.presets import PRESETS
-from ..what_if.problem import OwnTable, Problem, check_choice, from_preset, from_table
+from ..what_if.problem import NoSuchChoice, OwnTable, Problem, check_choice, from_preset, from_table
 from .base import Card, button, control_row, dropdown, styled
 from .choices import ColumnChoices, StackChoices, offer
 
@@ -43,7 +44,9 @@ class Playground(Card):
         panels: Sequence[str],
         start: dict[str, Any],
     ) -> None:
-        self.own, self.panels, self._fits = own, panels, LRUCache(KEPT_FITS)
+        self.own, self.panels = own, panels
+        self._fits: LRUCache = LRUCache(KEPT_FITS)
+        self.problem: Problem | None = None
         self.experiment: experiment.Experiment | None = None
         self.choices, self.columns = StackChoices(), ColumnChoices()
         self.data = dropdown("Data set", [])
@@ -62,10 +65,10 @@ class Playground(Card):
             self._offer_data(self._first[0])
             if own:
                 self.columns.show(own, target)
-            else:
-                from_preset(preset).settings(**start)  # a lesson's mistake is raised, not shown
         self.on_change(partial(self._do, lambda: None), *self.choices.controls())
-        self.on_change(partial(self._do, self._load), self.data, *self.columns.controls()[1:])
+        reloaded = [self.data, self.columns.task, self.columns.group, self.columns.time]
+        self.on_change(partial(self._do, self._load), *reloaded)
+        self.on_change(partial(self._do, self._new_features), self.columns.features)
         self.on_change(partial(self._do, self._new_target), self.columns.target)
         self.on_change(partial(self._do, self._read_upload), self.upload)
         self.on_change(self._show_group, self.group)
@@ -112,7 +115,7 @@ class Playground(Card):
         if titles != list(self.group.options):
             stay = self.group.value if self.group.value in titles else titles[0]
             offer(self.group, titles, titles[-1] if own else stay)
-        self.problem: Problem | None = None
+        self.problem = None
         try:
             if own:
                 problem = from_table(own, self.columns.target.value, **self.columns.read())
@@ -135,6 +138,9 @@ class Playground(Card):
         if self.own:
             self.columns.show(self.own, self.columns.target.value)
         self._load()
+
+    def _new_features(self) -> None:
+        self._load(**(asdict(self.choices.read()) if self.problem else {}))
 
     def _next_split(self) -> None:
         self.choices.split += 1
@@ -167,6 +173,8 @@ class Playground(Card):
             assert self.problem is not None
             done = experiment.run(self.problem, self.choices.read(), self._fits)
             self.picture.value = html.render("playground", **picture.picture(done, self.panels))
+        except NoSuchChoice:
+            raise
         except Exception as error:  # JupyterLab would show only a badge in its status bar
             self._error = str(error)
             stale = " The dim picture below is from the last settings that worked." * bool(

@@ -1,0 +1,1 @@
+"""The exercises' checkers. Each works out the right answer, and the usual wrong ones, itself."""

@@ -1,0 +1,77 @@
+"""A pytest plugin: the settings, names and helpers that the tests and docstrings share."""
+
+import os
+from html.parser import HTMLParser
+from pathlib import Path
+from types import SimpleNamespace
+
+import matplotlib
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold
+from sklearn.svm import SVC
+
+import stacklearn as sl
+from stacklearn.engine import steps
+
+os.environ["TQDM_DISABLE"] = "1"  # on a slow machine, a progress bar would change a lesson's output
+matplotlib.use("Agg")
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def six():
+    """The names of lesson 1."""
+    people = sl.datasets.height_weight()
+    X, y, X_new = people.X, people.y, people.X_new
+    svc = sl.Platt(SVC(C=0.025, kernel="linear"))
+    logistic = LogisticRegression(C=1e5, solver="liblinear")
+    models = [("svc", svc), ("logistic", logistic)]
+    folds = sl.make_folds(X, y, cv=KFold(3))
+    oof = sl.assemble(sl.out_of_fold(models, X, y, folds, proba_of="female"))
+    meta = sl.fit_meta(SVC(C=0.025, kernel="linear"), oof, y)
+    refitted = sl.refit(models, X, y, proba_of="female")
+    return SimpleNamespace(**locals())
+
+
+@pytest.fixture(autouse=True)
+def _docstring_names(doctest_namespace, six):
+    doctest_namespace.update(vars(six), sl=sl, KFold=KFold, SVC=SVC)
+
+
+@pytest.fixture
+def base_fits(monkeypatch):
+    """Grows by one name each time that a base model is fitted."""
+    names, fit_fold = [], steps.fit_fold
+
+    def counted(*args, **options):
+        names.append(options["name"])
+        return fit_fold(*args, **options)
+
+    monkeypatch.setattr(steps, "fit_fold", counted)
+    return names
+
+
+@pytest.fixture
+def kaggle_file():
+    path = Path(os.environ.get("STACKLEARN_KAGGLE_CSV", ""))
+    if not path.is_file():
+        pytest.skip("set STACKLEARN_KAGGLE_CSV to your copy of House Prices' train.csv")
+    return path.resolve()
+
+
+class Page(HTMLParser):
+    """The text and the tags of some HTML."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.parts, self.tags = [], []
+        self.feed(html)
+        self.text = " ".join("".join(self.parts).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+        self.parts.append(" " * (tag in ("td", "th", "p", "div", "span")))
+
+    def handle_data(self, data):
+        self.parts.append(data)

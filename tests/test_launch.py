@@ -1,0 +1,70 @@
+"""The `stacklearn` command."""
+
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import nbformat
+import pytest
+from common import ROOT
+from lab import server
+
+from stacklearn.launch import copy_lessons, shipped_lessons, split_arguments
+
+
+def test_a_lesson_is_never_overwritten_and_an_edited_one_is_pointed_out(tmp_path, capsys):
+    copy_lessons(tmp_path)
+    edited, only_run, broken, deleted, *_ = lessons = sorted(tmp_path.iterdir())
+    assert [path.read_bytes() for path in lessons] == [
+        path.read_bytes() for path in shipped_lessons()
+    ]
+    for path, change in [(edited, {"source": "my notes"}), (only_run, {"outputs": []})]:
+        notebook = nbformat.read(path, 4)
+        next(cell for cell in notebook.cells if cell.cell_type == "code").update(change)
+        nbformat.write(notebook, path)
+    broken.write_text("not a notebook")
+    before = [path.read_bytes() for path in lessons]
+    deleted.unlink()
+    copy_lessons(tmp_path)
+    assert [path.read_bytes() for path in lessons] == before
+    said = capsys.readouterr().out
+    assert [path.name in said for path in lessons[:4]] == [True, False, True, False]
+    assert "fresh copy" in said
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "options"),
+    [
+        ("", "stacklearn-lessons", ""),
+        ("--port 9999", "stacklearn-lessons", "--port 9999"),
+        ("mine --port=1", "mine", "--port=1"),
+        ("--no-browser mine", "mine", "--no-browser"),
+        ("--port 1 mine", "mine", "--port 1"),
+    ],
+)
+def test_other_options_go_to_jupyterlab(line, folder, options):
+    assert split_arguments(line.split(), {"no-browser"}) == (Path(folder), options.split())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="uses the layout of a POSIX environment")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_it_serves_lesson_1_when_installed_outside_the_checkout(tmp_path, source):
+    def pip(*arguments):
+        subprocess.run([sys.executable, "-m", "pip", "-q", *map(str, arguments)], check=True)
+
+    if source == "wheel":
+        pip("wheel", "--no-deps", "-w", tmp_path, ROOT)
+    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    pip("install", "--no-deps", "--target", tmp_path / "site", package)
+    (folder := tmp_path / "work").mkdir()
+    command = ["env", f"PYTHONPATH={tmp_path / 'site'}", str(tmp_path / "site/bin/stacklearn")]
+    assert len(list(tmp_path.glob("site/stacklearn/lessons/*.ipynb"))) == 6
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with server(folder, command) as (address, token):
+        assert "/lab/tree/01_height_weight.ipynb" in direct.open(f"{address}/?token={token}").url
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            direct.open(f"{address}/api/contents")
+    assert len(list(folder.glob("*.ipynb"))) == 6
