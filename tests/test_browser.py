@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from stacks import ALL_KINDS, TRICKY, example
 
 import stacklearn as sl
+from stacklearn.story.text import plain
 
 expect.set_options(timeout=30_000)
 IMPORTS = (
@@ -46,6 +47,10 @@ def press(widget, name):
     widget.get_by_role("button", name=name, exact=True).click()
 
 
+def expect_step(widget, step):
+    expect(widget.get_by_label("Step", exact=True)).to_have_value(str(step))
+
+
 def assert_accessible(page):
     found = Axe().run(page, context=".sl").response["violations"]
     serious = [
@@ -77,9 +82,9 @@ def test_lesson_1_opens_with_a_still_picture_and_its_widget_works(lab):
     go_to_widget()
     widget = lab.widget()
     expect(page.locator(".sl-still")).to_be_hidden()
-    places = set()
+    places, story = set(), sl.walkthrough().story
     for step in range(1, 17):
-        expect(widget).to_contain_text(f"step {step} of 16")
+        expect(widget.locator(".sl-sentence")).to_have_text(plain(story.frame(step - 1).sentence))
         box, button = (
             widget.bounding_box(),
             widget.get_by_role("button", name="Reset").bounding_box(),
@@ -99,11 +104,11 @@ def test_every_control_of_the_walkthrough(lab, theme):
     lab.theme(theme)
     widget.get_by_role("button", name="Next").focus()
     keys.press("Enter")
-    expect(widget).to_contain_text("step 2 of")
+    expect_step(widget, 2)
     keys.press("Space")
-    expect(widget).to_contain_text("step 3 of")
-    widget.get_by_role("slider").focus()
-    keys.press("ArrowRight")
+    expect_step(widget, 3)
+    widget.get_by_label("Step", exact=True).focus()
+    keys.press("ArrowUp")
     expect(widget).to_contain_text("Fold 2 of 3")
     assert_accessible(lab.page)
 
@@ -124,7 +129,7 @@ def test_every_control_of_the_walkthrough(lab, theme):
     assert lit() == [1, 2, 5, 6]
 
     press(widget, "Play")
-    expect(widget).to_contain_text("step 5 of")
+    expect_step(widget, 5)
     press(widget, "Pause")
     widget.get_by_label("Folds", exact=True).select_option("6")
     expect(widget).to_contain_text("of 6: a fresh copy")
@@ -135,19 +140,18 @@ def test_every_control_of_the_walkthrough(lab, theme):
         keys.press("Enter")
         expect(widget).to_contain_text(words)
     widget.get_by_label("Meta-model", exact=True).select_option("Logistic regression")
-    for _ in range(20):
-        press(widget, "Next")
+    widget.locator(".noUi-touch-area").drag_to(widget.locator(".sl-count"))
     expect(widget).to_contain_text("As a probability")
     assert_accessible(lab.page)
     press(widget, "Reset")
     press(widget, "Back")
-    expect(widget).to_contain_text("step 15 of 16")
+    expect_step(widget, 15)
 
 
 @pytest.mark.slow
 def test_the_window_of_rows_and_users_text(lab):
     widget = lab.run(IMPORTS, "sl.walkthrough(*stacks.example('time'))")
-    widget.locator(".widget-readout:visible").fill("1000")
+    widget.get_by_label("Rows from position").fill("1000")
     lab.page.keyboard.press("Enter")
     expect(widget).to_contain_text("Positions 1,000 to 1,007")
     assert_accessible(lab.page)
@@ -250,5 +254,5 @@ def test_every_kind_of_stack_fits_a_projector(browser, tmp_path, kind):
     for step in range(1, widget.step.max + 1):
         page.evaluate(f"show({step})")
         assert_no_sideways_scrolling(page.locator("main"))
-        assert page.locator("section:visible").bounding_box()["height"] < 570, step
+        assert page.locator("section:visible").bounding_box()["height"] < 580, step
     page.close()

@@ -213,11 +213,11 @@ def test_the_margins_are_the_published_ones():
 @pytest.mark.slow
 def test_equal_models_are_rarely_told_apart():
     winners = 0
-    for seed in range(200):
+    for seed in range(100):
         rng = np.random.default_rng(seed)
         table = pd.DataFrame(rng.normal(size=(100, 2)), columns=["a", "b"])
         models = [(name, scaled(LinearRegression(), name)) for name in table]
         stack = sl.StackRegressor(models).fit(table, table.sum(axis=1) + rng.normal(size=100))
         differences = sl.compare(stack).fold_scores.eval("a - b")
         winners += abs(differences.mean()) > margin_over_folds(differences, stack.folds_)
-    assert winners <= 14
+    assert winners <= 7

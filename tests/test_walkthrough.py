@@ -37,13 +37,17 @@ def test_back_next_and_play_move_through_the_steps_and_fit_nothing(monkeypatch):
     monkeypatch.setattr("stacklearn.engine.steps.fit_copy", None)
     widget.back.click()
     for step in range(1, 17):
-        assert widget.count.value == f"step {step} of 16" and widget.message.value == ""
+        assert (widget.step.value, widget.count.value) == (
+            step,
+            "of 16",
+        ) and widget.message.value == ""
         seen.add(widget.picture.value)
         widget.next.click()
     assert len(seen) == 16 and widget.step.value == 16
     widget.play.click()
     assert (widget.step.value, widget.play.description, widget.timer.playing) == (1, "Pause", True)
-    widget.timer.value = 3
+    widget.timer.value = 1
+    widget.timer.value = 2
     widget.back.click()
     assert (widget.step.value, widget.play.description) == (2, "Play")
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
@@ -42,7 +43,8 @@ def decoded(data: bytes, encoding: str | None) -> str:
 
 
 def delimiter_of(text: str) -> str:
-    dialect = clevercsv.Detector().detect(text[:20_000], DELIMITERS)
+    first_lines = "".join(islice(io.StringIO(text, newline=""), 50))
+    dialect = clevercsv.Detector().detect(first_lines, DELIMITERS)
     if dialect is None:
         raise ValueError('It is not clear what separates the cells. Say so, as in delimiter=";".')
     return dialect.delimiter or ","

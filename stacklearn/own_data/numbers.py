@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-"}
+PLAIN = str.maketrans("０１２３４５６７８９．，＋－−\u00a0\u202f’", "0123456789.,+--  '")
 _SHAPE = (
     r"[-+]?((\d+|[1-9]\d{{0,2}}([{thousands} ']\d{{3}})+)(\{point}\d*)?|\{point}\d+)([eE][-+]?\d+)?"
 )
@@ -18,12 +18,8 @@ NUMBER = {
 
 
 def _bare(cell: str) -> str:
-    """Without full-width digits, or the sign that a spreadsheet's format adds."""
-    return (
-        cell
-        if cell.isdigit() and cell.isascii()
-        else normalize("NFKC", cell).replace("−", "-").strip("$€£¥ ")
-    )
+    """Without full-width digits, or the currency sign that a spreadsheet's format adds."""
+    return (cell if cell.isascii() else cell.translate(PLAIN)).strip("$€£¥￥ ")
 
 
 def with_numbers(

@@ -29,6 +29,16 @@ def dropdown(label: str, options: Any, **settings: Any) -> w.Dropdown:
     return w.Dropdown(description=label, options=options, layout={"width": "auto"}, **settings)
 
 
+def number_with_slider(label: str, low: int, high: int) -> tuple[w.BoundedIntText, w.IntSlider]:
+    """The stock slider cannot be given a name for screen readers. So it serves the pointer only
+    (see controls.css), and the named box beside it serves the keyboard."""
+    box = styled(w.BoundedIntText(low, low, high, description=label), "sl-number")
+    slider = w.IntSlider(low, low, high, readout=False, layout={"flex": "1 1 140px"})
+    w.dlink((box, "max"), (slider, "max"))
+    w.link((box, "value"), (slider, "value"))
+    return box, slider
+
+
 class Card(w.VBox):
     """A box that carries the stylesheet, and leaves a still picture in the saved notebook."""
 

@@ -9,7 +9,7 @@ from ..engine.stack import Stack
 from ..show import html
 from ..story.frames import Story
 from ..story.view import WINDOW
-from .base import Card, button, control_row, styled
+from .base import Card, button, control_row, number_with_slider, styled
 
 
 class Walkthrough(Card):
@@ -17,29 +17,27 @@ class Walkthrough(Card):
 
     def __init__(self, story: Story, *settings: w.DOMWidget) -> None:
         self.stages, self.message, self.picture = w.HTML(), w.HTML(), w.HTML()
-        self.step = w.IntSlider(
-            1, 1, 1, description="Step", readout=False, layout={"flex": "1 1 140px"}
-        )
+        self.step, step_slider = number_with_slider("Step", 1, 1)
         self.count = styled(w.Label(), "sl-count")
         self.back = button("Back", partial(self._move, -1))
         self.next = styled(button("Next", partial(self._move, 1)), "sl-main")
         self.play = button("Play", self._play)
         # The stock player has only icons, so it stays out of sight and just keeps the time.
-        self.timer = styled(w.Play(1, 1, 1, interval=html.PLAY_MS), "sl-hidden")
-        w.link((self.step, "value"), (self.timer, "value"))
+        self.timer = styled(w.Play(interval=html.PLAY_MS, repeat=True), "sl-hidden")
+        self.timer.observe(self._tick, "value")
         self.timer.observe(self._label_play, "playing")
-        self.first_row = w.IntSlider(
-            description="Rows from position",
-            max=max(story.view.n - WINDOW, 0),
-            layout={"flex": "1 1 260px"},
+        self.first_row, row_slider = number_with_slider(
+            "Rows from position", 0, max(story.view.n - WINDOW, 0)
         )
         self.follow = w.Checkbox(
             True, description="Follow the fold", indent=False, layout={"width": "auto"}
         )
         super().__init__(
             self.stages,
-            control_row(self.back, self.next, self.play, self.step, self.count, self.timer),
-            *[control_row(self.first_row, self.follow)] * (story.view.n > WINDOW),
+            control_row(
+                self.back, self.next, self.play, step_slider, self.step, self.count, self.timer
+            ),
+            *[control_row(self.first_row, row_slider, self.follow)] * (story.view.n > WINDOW),
             *settings,
             self.message,
             self.picture,
@@ -56,7 +54,7 @@ class Walkthrough(Card):
     def tell(self, story: Story, index: int = 0) -> None:
         self.story, self._frame = story, lru_cache(64)(partial(html.frame, story))
         with self.quietly():
-            self.timer.max = self.step.max = len(story.steps)
+            self.step.max, self.count.value = len(story.steps), f"of {len(story.steps)}"
             self.step.value = index + 1
         self._draw()
 
@@ -68,6 +66,11 @@ class Walkthrough(Card):
         if not self.timer.playing and self.step.value == self.step.max:
             self.step.value = 1
         self.timer.playing = not self.timer.playing
+
+    def _tick(self, _: object) -> None:
+        if self.timer.playing:
+            self.step.value += 1
+            self.timer.playing = self.step.value < self.step.max
 
     def _label_play(self, _: object) -> None:
         self.play.description = "Pause" if self.timer.playing else "Play"
@@ -85,7 +88,6 @@ class Walkthrough(Card):
         except Exception as error:  # JupyterLab would show only a badge in its status bar
             self.message.value = html.render("message", error=f"This step cannot be drawn: {error}")
         self.stages.value = html.stages(self.story, index)
-        self.count.value = f"step {index + 1} of {self.step.max}"
         with self.quietly():
             self.first_row.value = start
 
