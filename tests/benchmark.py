@@ -43,7 +43,8 @@ CLICK_TO_PAINT = """async ([control, picture]) => {
     const look = (p = document.querySelector(picture)) => p && (p.src || p.innerHTML);
     const before = look(), start = performance.now();
     document.querySelector(control).click();
-    await new Promise(changed => {
+    await new Promise((changed, failed) => {
+        setTimeout(() => failed(`${picture} did not change`), 30000);
         const watch = new MutationObserver(() => {
             if (look() && look() !== before) { watch.disconnect(); changed(); }
         });

@@ -30,13 +30,15 @@ def _draw_panel(ax, panel):
         )
     elif panel["kind"] == "strips":
         for k, line in enumerate(panel["lines"]):
-            ax.broken_barh(line["runs"]["predict"], (k, 0.8))
+            ax.broken_barh(line["runs"].get("predict", []), (k, 0.8))
     else:
         if panel["kind"] == "table":
             cells = [
                 [r["label"], *r["cells"], *(c.get("text", c.get("role")) for c in r["matrix"])]
                 for r in panel["rows"]
             ]
+        elif panel["kind"] == "list":
+            cells = panel["lines"]
         else:
             cells = [
                 [line["name"], " × ".join(line["factors"]), line["adds"]] for line in panel["lines"]

@@ -156,3 +156,16 @@ class SaysNothing(LinearRegression):
 def test_a_nan_prediction_is_not_taken_for_an_empty_row():
     with pytest.raises(ValueError, match="'mute' failed on fold 1.*NaN"):
         regress([("mute", SaysNothing())])()
+
+
+def test_a_learners_first_mistakes_name_the_way_out():
+    with pytest.raises(ValueError, match="make_folds"):
+        sl.out_of_fold(LINE, X, NUMBERS, KFold(3))
+    for column in (WORDS, np.nan):
+        with pytest.raises(ValueError, match="sl.Prepare"):
+            sl.StackRegressor(LINE).fit(X.assign(c=column), NUMBERS)
+    stack = regress()()
+    with pytest.raises(ValueError, match="must be a table"):
+        stack.predict([170, 60])
+    with pytest.raises(ValueError, match="use sl.walkthrough"):
+        sl.playground(stack)

@@ -151,11 +151,11 @@ def test_every_control_of_the_walkthrough(lab, theme):
 @pytest.mark.slow
 def test_the_window_of_rows_and_users_text(lab):
     widget = lab.run(IMPORTS, "sl.walkthrough(*stacks.example('time'))")
-    widget.get_by_label("Rows from position").fill("1000")
+    widget.get_by_label("Table starts at position").fill("1000")
     lab.page.keyboard.press("Enter")
     expect(widget).to_contain_text("Positions 1,000 to 1,007")
     assert_accessible(lab.page)
-    widget.get_by_label("Follow the fold").check()
+    widget.get_by_label("Let each step choose").check()
     expect(widget).to_contain_text("Positions 0 to 7")
     widget = lab.run(IMPORTS, "sl.walkthrough(*stacks.example('tricky'))")
     expect(widget.locator(".sl-sentence")).to_contain_text(TRICKY)

@@ -35,10 +35,10 @@ def test_folds_beat_the_whole_booster_more_often_than_blending():
     names, gains = lesson(2), []
     for seed in range(100, 116):
         train, test = names["houses"].split(test_size=0.2, random_state=seed)
-        errors = scores(names["stack"], train, test)
+        errors = scores(names["three_folds"], train, test)
         gains.append(
             errors["booster"]
-            - np.array([scores(names["blending"], train, test)["stack"], errors["stack"]])
+            - np.array([scores(names["one_holdout"], train, test)["stack"], errors["stack"]])
         )
     blending, folds = (np.array(gains) > 0).mean(axis=0)
     assert blending < 0.5 < folds
@@ -48,7 +48,7 @@ def test_the_memoriser_takes_all_and_a_forest_flatters_itself():
     names = lesson(3)
     for train, test in splits(names["houses"]):
         stacks = {name: fitted(names[name], train) for name in ("leaky", "honest", "flexible")}
-        table = names["report"](train, test, **stacks)
+        table = names["report"](stacks, train, test)
         assert stacks["leaky"].weights_["tree"] > 0.99 and stacks["honest"].weights_["tree"] < 0.4
         assert table.loc["leaky", "delivers"] > 1.3 * table.loc["honest", "delivers"]
         assert table.loc["flexible", "delivers"] > 3 * table.loc["flexible", "claims"]
@@ -66,9 +66,8 @@ def test_groups_leak():
 def test_time_leaks():
     names = lesson(3)
     for past, future in splits(sl.datasets.co2(), by="time", test_size=0.1168):
-        table = names["report"](
-            past, future, a=fitted(names["mixed_up"], past), b=fitted(names["in_order"], past)
-        )
+        stacks = {"a": fitted(names["mixed_up"], past), "b": fitted(names["in_order"], past)}
+        table = names["report"](stacks, past, future)
         assert table.loc["a", "claims"] < table.loc["b", "claims"]
         assert table.loc["a", "delivers"] > table.loc["b", "delivers"]
 

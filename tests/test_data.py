@@ -95,3 +95,13 @@ def test_ready_models_prepare_inside_each_fold():
         median = fit.model[0].scale_[0].statistics_[0]
         assert median == data.X["weight"].iloc[fit.fold.train].median()
     assert np.isfinite(stack.predict(data.X.assign(club="never seen", weight=np.inf))).all()
+
+
+def test_likely_typos_are_pointed_out():
+    table = TABLE.assign(
+        height=TABLE["height"].replace(162, 1.62), sex=["female", "male"] * 4 + ["male", "femal"]
+    )
+    notes = sl.pick(table, "sex").description
+    assert "Only row 9 has the label 'femal'. Did you mean 'female'?" in notes
+    assert "row 2 has 1.62, and the others run from 149 to 181" in notes
+    assert "Check that" not in sl.pick(TABLE, "sex").description

@@ -57,7 +57,7 @@ def lesson(number):
 
 
 def mark(exercise, code):
-    names = lesson(int(exercise[0]))
+    names = lesson(int(exercise[0])) | {"np": np}
     exec(code, names)
     return sl.check(exercise, names["out_of_fold" if exercise == "5b" else "answer"])
 
@@ -102,6 +102,8 @@ WRONG = [
     ("4a", "(min_samples_leaf=5, random_state=0)", "", "brackets"),
     ("4b", "sl.ConvexBlend()", "Ridge()", "negative weights"),
     ("4b", "sl.ConvexBlend()", "DecisionTreeRegressor(random_state=0)", "learns the noise"),
+    ("4b", "sl.ConvexBlend()", "free", "one plain model"),
+    ("4a", "answer = ", 'answer = "tree", ', "no name"),
     ("5a", "(10 + 1)", "10", "refitted"),
     ("5a", "1)", "1) + 1", "meta-model"),
     ("5b", "X[train], y[train]", "X, y", "trained on"),
@@ -235,3 +237,8 @@ def test_lesson_6_on_a_class_of_twelve(tmp_path, target):
     assert Page(names["widgets"][0].message.value).text == ""
     saved = pd.read_csv(tmp_path / "stack_predictions.csv")[f"predicted {target}"]
     assert saved.tolist() == pytest.approx(names["stack"].predict(names["X_new"]).tolist())
+
+
+@pytest.mark.parametrize(("exercise", "decimals"), [("1a", 2), ("1b", 3), ("1c", 2), ("2a", 3)])
+def test_a_rounded_answer_is_right(exercise, decimals):
+    assert mark(exercise, f"{solution(exercise)}\nanswer = np.round(answer, {decimals})").right

@@ -301,3 +301,11 @@ def test_the_saved_page_is_small_whole_and_holds_only_the_rows_that_it_shows(tmp
     assert 8 <= len(set(re.findall(r"secret\d+!", html))) <= 48
     with pytest.raises(ValueError, match="ends in .html"):
         widget.to_html(tmp_path / "lesson.ipynb")
+
+
+def test_fitting_the_stack_again_does_not_change_a_walkthrough():
+    data = sl.datasets.concrete()
+    stack = sl.StackRegressor(REGRESSORS).fit(data.X, data.y)
+    widget, before = sl.walkthrough(stack, data.X), frames(sl.walkthrough(stack, data.X))
+    stack.set_params(cv=2, tree="drop").fit(data.X[:50], data.y[:50])
+    assert frames(widget) == before

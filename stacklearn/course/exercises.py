@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_regressor
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import KFold, cross_val_predict, train_test_split
@@ -21,8 +21,9 @@ from ..engine.weights import has_weights
 from ..judging.compare import compare
 from ..story import six_people
 from ..what_if.presets import PRESETS
-from .hints import LEAKED, Hint, expect, need, need_fitted_stack
+from .hints import LEAKED, Hint, expect, need, need_fitted_stack, need_one_regressor
 
+ROUNDED = 0.006  # the lesson rounds probabilities to two decimals, so an answer may too
 OTHER_CLASS = "This is P(male). Use the column of P(female): the classes are in alphabetical order."
 
 
@@ -52,6 +53,7 @@ def third_fold(answer: Any) -> str:
         both[:, 0],
         mistakes,
         "Train logistic on people 1 to 4, then give two numbers: P(female) for 5 and 6.",
+        ROUNDED,
     )
     return "These are the last two cells of the logistic column."
 
@@ -75,7 +77,7 @@ def score_by_hand(answer: Any) -> str:
         mistakes,
         "Multiply each number in the third row of new_features by its weight, "
         "and add the intercept.",
-        3e-4,
+        6e-4,
     )
     return "The score is above zero, so the answer is male."
 
@@ -101,6 +103,7 @@ def six_folds(answer: Any) -> str:
         truth,
         mistakes,
         "The matrix needs six rows and two columns: make_folds, out_of_fold, then assemble.",
+        ROUNDED,
     )
     return "With other folds, other copies make the numbers. The matrix keeps its shape."
 
@@ -132,7 +135,7 @@ def two_model_average(answer: Any) -> str:
         mistakes,
         "Take the mean of the linear and kNN columns of test_matrix, "
         "and give its MSE against y_test.",
-        1e-4,
+        6e-4,
     )
     return "That is lower than the mean of the two models' errors, because some mistakes cancel."
 
@@ -202,8 +205,7 @@ def grouped_stack(answer: Any) -> str:
 
 
 def useful_partner(answer: Any) -> str:
-    need(not isinstance(answer, type), "This is a class. Add brackets to make a model.")
-    need(hasattr(answer, "fit") and is_regressor(answer), "The answer should be a regressor.")
+    need_one_regressor(answer)
     mixes, knn = datasets.concrete(), PRESETS["concrete"].models["kNN"]
     stack = StackRegressor([("kNN", knn), ("yours", answer)]).fit(mixes.X, mixes.y)
     errors = compare(stack)["MSE"]
@@ -226,7 +228,7 @@ def useful_partner(answer: Any) -> str:
 
 
 def mended_stack(answer: Any) -> str:
-    need(not isinstance(answer, type), "This is a class. Add brackets to make a model.")
+    need_one_regressor(answer)
     train, test = datasets.diabetes().split(most_train=40)
     models = list(PRESETS["diabetes"].models.items())
     free, yours = (

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_regressor
 
 from ..engine.stack import Stack
 
@@ -39,3 +40,10 @@ def expect(
 def need_fitted_stack(answer: Any) -> None:
     need(isinstance(answer, Stack), "The answer should be a stack, such as sl.StackRegressor(...).")
     need(hasattr(answer, "oof_"), "This stack is not fitted yet. Add .fit(...).")
+
+
+def need_one_regressor(answer: Any) -> None:
+    need(not isinstance(answer, type), "This is a class. Add brackets to make a model.")
+    need(not isinstance(answer, tuple | list), "Give the model alone, with no name and no list.")
+    need(not isinstance(answer, Stack), "Give one plain model. The checker builds the stack.")
+    need(hasattr(answer, "fit") and is_regressor(answer), "The answer should be a regressor.")

@@ -71,11 +71,11 @@ def concrete() -> Dataset:
 
 
 def co2() -> Dataset:
-    """A time series, oldest row first. The one feature, t, is years since the start of 1958."""
+    """A time series, oldest row first. The one feature is the year, with decimals."""
     table = _read("co2.csv").set_index("date")
     days = (pd.to_datetime(table.index) - pd.Timestamp("1958-01-01")).days
     return Dataset(
-        pd.DataFrame({"t": days / 365.25}, table.index),
+        pd.DataFrame({"year": 1958 + days / 365.25}, table.index),
         table["co2"],
         "2,225 weekly CO2 readings (ppm) at Mauna Loa; weeks without a value are left out. "
         "Keeling and Whorf (2004), by way of statsmodels. Public domain.",
@@ -83,8 +83,8 @@ def co2() -> Dataset:
 
 
 def trend_and_season(X: pd.DataFrame) -> np.ndarray:
-    """Features for a linear model of CO2: t, t², and a wave that repeats each year."""
-    t = np.asarray(X, float)
+    """Features for a linear model of CO2: time, time², and a wave that repeats each year."""
+    t = np.asarray(X, float) - 1958
     return np.hstack([t, t**2, np.sin(2 * np.pi * t), np.cos(2 * np.pi * t)])
 
 

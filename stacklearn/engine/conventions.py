@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, TransformerTags, get_tags
 from sklearn.utils.validation import validate_data
@@ -40,8 +41,11 @@ class Conventions(TransformerMixin, BaseEstimator):
         validate_data(self, X, skip_check_array=True)
 
     def _check_features(self, X: Data) -> None:
-        if hasattr(self, "n_features_in_") and len(getattr(X, "shape", (0, 0))) == 1:
-            raise ValueError("Reshape your data: even one new row must be a table, as in X[:1].")
+        flat = np.ndim(X[:1]) == 1 if isinstance(X, list) else getattr(X, "ndim", 2) == 1
+        if flat and hasattr(self, "n_features_in_"):
+            raise ValueError(
+                "Reshape your data: even one new row must be a table, such as [[170, 60]]."
+            )
         validate_data(self, X, skip_check_array=True, reset=False)
 
     def __sklearn_tags__(self) -> Tags:

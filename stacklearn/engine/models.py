@@ -20,12 +20,24 @@ class ModelError(ValueError, TypeError):
     """A model failed. The message says which one and where; the cause is chained to it."""
 
 
+# What a learner can do about scikit-learn's commonest complaints.
+ADVICE = {
+    "could not convert string": (
+        "A column holds text. Leave it out, or use make_pipeline(sl.Prepare(), model)."
+    ),
+    "Input X contains NaN": (
+        "In short: some values are missing. make_pipeline(sl.Prepare(), model) fills them."
+    ),
+}
+
+
 @contextmanager
 def blame(who: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise ModelError(f"{who}: {error}") from error
+        advice = [words for complaint, words in ADVICE.items() if complaint in str(error)]
+        raise ModelError("\n".join([f"{who}: {error}", *advice])) from error
 
 
 def last_step(model: Model) -> Model:

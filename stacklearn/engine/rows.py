@@ -45,6 +45,7 @@ def as_table(X: Data) -> pd.DataFrame:
     """X with a name for every column."""
     if isinstance(X, pd.DataFrame | pd.Series):
         return pd.DataFrame(X).rename(columns=str)
+    count(X)  # refuses what is not rows at all
     cells = X.toarray() if sparse.issparse(X) else X
     if isinstance(cells, np.ndarray):
         cells = cells.reshape(len(cells), -1)

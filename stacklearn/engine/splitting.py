@@ -123,6 +123,12 @@ def checked_fold(fold: Any, labels: pd.Index, number: int = 1) -> Fold:
     return fold
 
 
+def checked_folds(folds: Any, labels: pd.Index) -> Folds:
+    if not isinstance(folds, Iterable):
+        raise ValueError(f"Make the folds first: folds = sl.make_folds(X, y, cv={folds!r}).")
+    return Folds(checked_fold(fold, labels, number) for number, fold in enumerate(folds, 1))
+
+
 def check_groups(folds: Folds) -> None:
     """Refuse a fold that has one group on both of its sides."""
     if folds.groups is None or folds.in_sample:
@@ -164,6 +170,6 @@ def check_classes(folds: Folds, y: np.ndarray) -> None:
     if gaps:
         warnings.warn(
             f"{'. '.join(gaps[:3])}. A model gives probability 0 to a class that it has never "
-            "seen. More rows of that class would fix this.",
+            "seen. If that label is a typing mistake, correct it; if not, add rows of it.",
             stacklevel=3,
         )

@@ -20,7 +20,7 @@ from .jobs import fit_all
 from .models import blame, check_model, fit_copy, name_of, named, readable_by
 from .records import Fit, Fits, side_by_side
 from .rows import Data, Model, as_table, filled_rows, looks_like_classes, one_per_row, row_labels
-from .splitting import as_fold, check_classes, check_groups, checked_fold, split
+from .splitting import as_fold, check_classes, check_groups, checked_fold, checked_folds, split
 from .weights import coefficients, has_weights, importances
 
 
@@ -90,9 +90,8 @@ def out_of_fold(models: Any, X: Data, y: Data, folds: Folds, **options: Any) -> 
     >>> [(fit.name, fit.fold.number) for fit in fits]
     [('svc', 1), ('svc', 2), ('svc', 3), ('logistic', 1), ('logistic', 2), ('logistic', 3)]
     """
-    labels = row_labels(X, y)
-    checked = [checked_fold(fold, labels, number) for number, fold in enumerate(folds, 1)]
-    pairs = [(name, model, fold) for name, model in named(models) for fold in checked]
+    folds = checked_folds(folds, row_labels(X, y))
+    pairs = [(name, model, fold) for name, model in named(models) for fold in folds]
     return fit_all(fit_fold, pairs, X, y, **options)
 
 

@@ -20,7 +20,7 @@ from ..engine.stack import Stack
 from .answers import Trial
 from .spread import weights_table
 
-MIN_ROWS = 10
+MIN_ROWS, FEW_ROWS = 10, 30
 MAX_FITS = 200  # of each model; 20 folds need 190
 
 
@@ -99,6 +99,8 @@ def _plan(stack: Stack) -> tuple[list[tuple[Fold, Folds]], list[Fold], list[str]
     if len(plans) < 2:
         raise needs_test_rows(f"Fewer than two folds can be scored: in each other one, {why}.")
     notes = [f"Fold {listed(dropped)} is dropped from every row: {why}."] if dropped else []
+    if len(recipe.y) < FEW_ROWS:
+        notes.append(f"With only {len(recipe.y)} rows, take this as a hint and not as a finding.")
     return plans, list(wanted.values()), notes
 
 

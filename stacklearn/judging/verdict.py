@@ -66,12 +66,12 @@ def verdict(scores: pd.Series, metric: Loss | Scorer, margin: Callable[[str], fl
             )
         tie = abs(gain) <= noise or np.isclose(scores["stack"], scores[rival], 1e-9, 1e-20)
         verb = "is within the noise of" if tie else "beats" if gain > 0 else "loses to"
-        clauses.append(f"{verb} {words} ({numbers})")
+        clauses.append(f"{verb} {words} ({numbers}; noise ±{figure(noise, 2)})")
     return f"The stack {clauses[0]}, and it {clauses[1]}."
 
 
-def figure(value: float) -> str:
-    """Three significant digits, or every digit of a large number."""
-    if abs(value) >= 100:
+def figure(value: float, digits: int = 3) -> str:
+    """A few significant digits, or every whole digit of a large number."""
+    if abs(value) >= 10 ** (digits - 1):
         return f"{value:,.0f}"
-    return "0" if abs(value) < 1e-20 else f"{value:#.3g}".rstrip(".")
+    return "0" if abs(value) < 1e-20 else f"{value:#.{digits}g}".rstrip(".")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from pandas.api.types import is_numeric_dtype
 
 from ..datasets import Dataset
 from ..engine.rows import Data, as_table, check_same_order, listed, looks_like_classes, row_labels
+from .typos import likely_typos
 
 MIN_ROWS = 8
 ID_NAME = re.compile(r"(?i)(^|[\W_])(id|no|nr|number|index)\W*$|(?-i:[a-z](Id|ID))$|番号$")
@@ -66,7 +66,7 @@ def pick(
     X, y = table[features].take(rows), y.take(rows)
     classes = looks_like_classes(y) if classes is None else classes
     y = _as_classes(y) if classes else _as_numbers(y)
-    notes += filter(None, [_near_twins(column) for column in [y, *(X[name] for name in X)]])
+    notes += likely_typos(X, y, classes)
     kind = f"classes: {listed(sorted(y.unique()))}" if classes else "numbers"
     size = f"{len(y):,} rows and {len(features)} feature{'s' * (len(features) > 1)}"
     description = "\n".join([f"{size}. The target {y.name} is taken as {kind}.", *notes])
@@ -148,19 +148,3 @@ def _as_numbers(y: pd.Series) -> pd.Series:
             "Correct it, or take the target as classes."
         )
     return numbers
-
-
-def _near_twins(column: pd.Series) -> str:
-    if is_numeric_dtype(column):
-        return ""
-    spellings: dict[str, list[str]] = {}
-    for label in column.dropna().astype(str).unique():
-        plain = "".join(normalize("NFKC", label).casefold().split()).rstrip(".")
-        spellings.setdefault(plain, []).append(repr(label))
-    twins = [" and ".join(same) for same in spellings.values() if len(same) > 1]
-    if not twins:
-        return ""
-    return (
-        f"In {column.name}, these differ only in case, spaces or a dot, but count as different: "
-        f"{'; '.join(twins[:5])}. If they mean the same, correct the table."
-    )

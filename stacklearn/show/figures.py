@@ -113,7 +113,10 @@ def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
         **slant,
     )
     ticks = spaced(len(rows), MOST_NUMBERED_ROWS)
-    ax.set_yticks(ticks, [short(cell(label), 16) for label in matrix.index[ticks]])
+    names = [short(cell(label), 16) for label in matrix.index[ticks]]
+    if len(view.classes):
+        names = [f"{name} ({short(cell(y), 12)})" for name, y in zip(names, view.y[rows[ticks]])]
+    ax.set_yticks(ticks, names)
     ax.set_ylabel(
         f"{len(rows)} evenly spaced rows of {view.n:,}"
         if len(rows) < view.n
@@ -139,7 +142,7 @@ def plot_weights(
         refits = comparison.weights.reindex(columns=values.index)
         ax.hlines(range(len(values)), refits.min(), refits.max(), color="black")
         low, high = np.fmin(low, refits.min().to_numpy()), np.fmax(high, refits.max().to_numpy())
-        title += f", with their range over {len(refits)} refits"
+        title += ". Lines: their range when learned again from fewer rows"
     for k, value in enumerate(values.round(12)):
         text = number(value, sentences.weight_decimals(values), "+")
         ax.text(

@@ -39,7 +39,9 @@ def stages(story: Story, index: int) -> str:
 
 
 def frame(story: Story, index: int, start: int | None = None) -> str:
-    return render("frame", frame=story.frame(index, start), warning=story.warning)
+    return render(
+        "frame", frame=story.frame(index, start), warning=story.warning, needs=story.script.needs
+    )
 
 
 def still(story: Story) -> str:

@@ -62,7 +62,7 @@ def title_and_directions(stack: Stack) -> tuple[str, tuple[str, str]]:
         return "The meta-model’s weights", (f"toward {classes[0]}", f"toward {classes[1]}")
     if len(classes):
         return "The meta-model’s weights", ("against that class", "toward that class")
-    return "The meta-model’s weights", ("pulls the other way", "follows this column")
+    return "The meta-model’s weights", ("subtracts it", "relies on it more")
 
 
 def weight_bars(stack: Stack, refits: pd.DataFrame | None = None, toward: Any = None) -> Panel:
@@ -88,7 +88,7 @@ def weight_bars(stack: Stack, refits: pd.DataFrame | None = None, toward: Any = 
     ranges = None
     if refits is not None:
         ranges = refits[refits.columns.intersection(values.index)].agg(["min", "max"])
-        notes.append("Thin lines: the range as parts of the matrix are left out.")
+        notes.append("Thin lines: how far each weight moves if we leave out some rows.")
     panel = bars(title, values, [number(value, decimals, "+") for value in values], ranges)
     return panel | {"directions": directions, "note": " ".join(notes)}
 

@@ -13,6 +13,8 @@ from .view import View
 class Script:
     """Lines for any stack. They need only `sl`, `stack` and `X_new`."""
 
+    needs = "Run the steps’ lines in order, with your stack as stack."
+
     def __init__(self, view: View) -> None:
         self.view, self.recipe, self.source = view, view.recipe, Source()
         given = {
@@ -31,7 +33,7 @@ class Script:
         self._guessed_right = looks_like_classes(view.y) == bool(len(view.classes))
 
     def data(self) -> str:
-        return "X, y, models = stack.recipe_.X, stack.recipe_.y, dict(stack.estimators)"
+        return "X, y, models = stack.recipe_.X, stack.recipe_.y, stack.estimators"
 
     def _make_folds(self) -> str:
         cv, seed = self.view.stack.cv, self.view.stack.random_state
@@ -53,7 +55,7 @@ class Script:
         return f"folds[{fit.fold.number - 1}]"
 
     def _model(self, fit: Fit) -> str:
-        return f"models[{self.source(fit.name)}]"
+        return f"dict(models)[{self.source(fit.name)}]"
 
     def fold(self, fit: Fit) -> str:
         name = self.source(fit.name)

@@ -38,6 +38,8 @@ def fit(X: pd.DataFrame, n_folds: int, meta: str, store: Store) -> StackClassifi
 
 
 class LessonScript(Script):
+    needs = ""  # lesson 1 has already made every name
+
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._people = height_weight()

@@ -67,7 +67,7 @@ def _table(
             for label, line in zip(labels, cells)
         ],
         "note": sentences.left_out(
-            view, start, features.shape[1] - n_features if n_features else 0, hidden_columns, new
+            view, start, view.n_features - n_features if n_features else 0, hidden_columns, new
         ),
     }
 

@@ -1,5 +1,6 @@
 """A fitted stack's records, indexed once so that a frame's work does not grow with the rows."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ LIMITS = {"base models": 20, "folds": 200, "classes": 10}
 class View:
     def __init__(self, stack: Any, X_new: Data = None, words: Words | None = None) -> None:
         check_fitted_stack(stack)
-        self.stack: Stack = stack
+        self.stack: Stack = copy(stack)  # fitting the original again must not change the story
         self.recipe, self.folds = self.stack.recipe_, self.stack.folds_
         self.words, self.meta = words or Words(), stack.final_estimator_
         self.y, self.classes, self.labels = self.recipe.y, self.recipe.classes, stack.oof_.index
@@ -36,6 +37,7 @@ class View:
         self.n, self.copies = len(self.y), stack.fits_.by_model()
         self.time_ordered = len(self.folds) > 1 and self.folds.time_ordered
         self.repeats = len(self.folds.repeats())
+        self.n_features = getattr(stack, "n_features_in_", 1)
         self.filled = self.folds.predicted
         self.roles = np.zeros((len(self.folds), self.n), np.int8)
         for roles, fold in zip(self.roles, self.folds):

@@ -27,10 +27,10 @@ class Walkthrough(Card):
         self.timer.observe(self._tick, "value")
         self.timer.observe(self._label_play, "playing")
         self.first_row, row_slider = number_with_slider(
-            "Rows from position", 0, max(story.view.n - WINDOW, 0)
+            "Table starts at position", 0, max(story.view.n - WINDOW, 0)
         )
         self.follow = w.Checkbox(
-            True, description="Follow the fold", indent=False, layout={"width": "auto"}
+            True, description="Let each step choose", indent=False, layout={"width": "auto"}
         )
         super().__init__(
             self.stages,

@@ -11,6 +11,7 @@ import ipywidgets as w
 from cachetools import LRUCache
 
 from ..engine.rows import as_table
+from ..engine.stack import Stack
 from ..own_data.reading import read_bytes
 from ..show import html
 from ..story.source import Source
@@ -146,7 +147,7 @@ class Playground(Card):
         self.choices.split += 1
 
     def _read_upload(self) -> None:
-        (file,), self.upload.value = self.upload.value, ()
+        (file,) = self.upload.value
         try:
             table = read_bytes(bytes(file["content"]), file["name"])
         except ValueError as error:
@@ -227,6 +228,11 @@ def playground(
     check_choice("A panel", panels, picture.PANELS)
     if X is None and y is None:
         return Playground(None, None, preset, controls, panels, start)
+    if isinstance(X, Stack):
+        raise ValueError(
+            "The playground takes data: sl.playground(X, y). For a fitted stack, "
+            "use sl.walkthrough(stack)."
+        )
     if X is None or isinstance(X, str | Path):
         raise ValueError(
             "The playground needs a table. For a file: sl.playground(sl.read_table(path))."
