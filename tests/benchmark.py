@@ -86,7 +86,6 @@ def fitting():
         return StackingRegressor(models, LinearRegression(), cv=CV, **settings)
 
     def their_comparison(data, models):
-        theirs(models).fit(data.X, data.y)
         for model in [theirs(models), *dict(models).values()]:
             cross_val_score(model, data.X, data.y, cv=CV, scoring="neg_mean_squared_error")
 
@@ -128,6 +127,8 @@ def fitting():
 
 
 def starting():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+
     def python(code):
         return lambda: subprocess.run([sys.executable, "-c", code], check=True)
 

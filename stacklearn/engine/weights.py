@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import is_classifier
-from sklearn.inspection import permutation_importance
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, NuSVC
 
@@ -42,6 +41,8 @@ def coefficients(meta: Model, names: list[str] | None = None) -> pd.Series | pd.
 
 def importances(meta: Model, matrix: Data, y: Data, rows: np.ndarray) -> pd.Series:
     """How much worse the meta-model does on its own rows when one column is shuffled."""
+    from sklearn.inspection import permutation_importance  # slow to import, and seldom needed
+
     if len(rows) > IMPORTANCE_ROWS:
         rows = np.random.default_rng(0).choice(rows, IMPORTANCE_ROWS, replace=False)
     sample = matrix[rows].toarray() if sparse.issparse(matrix) else matrix.iloc[rows]

@@ -7,19 +7,57 @@ import numpy as np
 import pandas as pd
 
 NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-"}
-PLAIN = str.maketrans("０１２３４５６７８９．，＋－−\u00a0\u202f’", "0123456789.,+--  '")
-_SHAPE = (
-    r"[-+]?((\d+|[1-9]\d{{0,2}}([{thousands} ']\d{{3}})+)(\{point}\d*)?|\{point}\d+)([eE][-+]?\d+)?"
-)
-NUMBER = {
-    point: re.compile(_SHAPE.format(point=point, thousands=other), re.ASCII)
-    for point, other in (".,", ",.")
-}
+PLAIN = str.maketrans("０１２３４５６７８９．，＋－−\u00a0\u202f’", "0123456789.,+--  '", "$€£¥￥")
 
 
-def _bare(cell: str) -> str:
-    """Without full-width digits, or the currency sign that a spreadsheet's format adds."""
-    return (cell if cell.isascii() else cell.translate(PLAIN)).strip("$€£¥￥ ")
+def _shape(point: str, thousands: str) -> re.Pattern:
+    whole = rf"(?:\d+|[1-9]\d?\d?(?:[{thousands} ']\d\d\d)+)"
+    return re.compile(rf" ?[-+]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)? ?", re.A)
+
+
+NUMBER = {".": _shape(".", ","), ",": _shape(",", ".")}
+
+
+def _translated(cells: Sequence[str], table: dict) -> list[str]:
+    return "\0".join(cells).translate(table).split("\0") if len(cells) else []  # one call is quick
+
+
+class Column:
+    """A column's different values, and which of them are numbers under each decimal mark."""
+
+    def __init__(self, words: pd.Series, gaps: set[str]) -> None:
+        self.words = words
+        self.codes, self.values = pd.factorize(words.mask(words.isin(gaps)).to_numpy(object))
+        self.plain = _translated(self.values, PLAIN)
+        self.fits = {
+            point: np.fromiter(map(bool, map(shape.fullmatch, self.plain)), bool)
+            for point, shape in NUMBER.items()
+        }
+        self.either = self.fits["."] | self.fits[","]
+
+    def holds_numbers(self) -> bool:
+        return len(self.values) > 0 and self.either[self.codes[self.codes >= 0]].mean() >= 0.5
+
+    def place(self, k: int) -> str:
+        row = self.words.index[self.codes == k][0]
+        return f"Row {row}, column {self.words.name!r}, has {self.values[k]!r}"
+
+    def numbers(self, decimal: str) -> pd.Series:
+        if len(bad := np.flatnonzero(~self.fits[decimal])):
+            more = f" (nor are {len(bad) - 1} more)" if len(bad) > 1 else ""
+            raise ValueError(
+                f"{self.place(bad[0])}, which is not a number like the others{more}. Correct the "
+                f"file, or pass missing=[{self.values[bad[0]]!r}] if it means no value, "
+                f"text=[{self.words.name!r}] if the column is text, "
+                "or header_row= if the names are in this row."
+            )
+        marks = str.maketrans(dict.fromkeys(".,' ") | {decimal: "."})
+        values = np.array(
+            [*map(float, _translated(self.plain, marks)), np.nan]
+        )  # a gap's code is -1
+        numbers = pd.Series(values[self.codes], self.words.index)
+        whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
+        return numbers.astype(np.int64) if whole else numbers
 
 
 def with_numbers(
@@ -33,63 +71,27 @@ def with_numbers(
     if decimal not in (None, *NUMBER):
         raise ValueError('decimal must be "." or ",".')
     kept, gaps = ({given} if isinstance(given, str) else set(given) for given in (text, missing))
-    columns = {}
-    for name in words.columns.difference(list(kept), sort=False):
-        counts = words[name].value_counts(sort=False).drop(list(NO_NUMBER | gaps), errors="ignore")
-        fits = {
-            cell: [point for point, shape in NUMBER.items() if shape.fullmatch(_bare(cell))]
-            for cell in counts.index
-        }
-        if (
-            len(counts)
-            and counts[[bool(points) for points in fits.values()]].sum() >= counts.sum() / 2
-        ):
-            columns[name] = fits
-    decimal = decimal or _decimal_mark(words, columns, point_is_usual)
-    table = {name: _numbers(words[name], fits, decimal) for name, fits in columns.items()}
+    columns = [Column(words[name], NO_NUMBER | gaps) for name in words if name not in kept]
+    columns = [column for column in columns if column.holds_numbers()]
+    decimal = decimal or _decimal_mark(columns, point_is_usual)
+    table = {column.words.name: column.numbers(decimal) for column in columns}
     # "NA" is a label (North America), unless this file also writes it for a missing number.
-    gaps |= {""} | ({"NA"} if (words[list(columns)] == "NA").any(axis=None) else set())
-    for name in words.columns.difference(list(columns), sort=False):
+    gaps |= {"", "NA"} if (words[list(table)] == "NA").any(axis=None) else {""}
+    for name in words.columns.difference(list(table), sort=False):
         table[name] = words[name].mask(words[name].isin(gaps)).infer_objects()
     return pd.DataFrame(table)[words.columns]
 
 
-def _place(column: pd.Series, cell: str) -> str:
-    return f"Row {column.index[column == cell][0]}, column {column.name!r}, has {cell!r}"
-
-
-def _decimal_mark(
-    words: pd.DataFrame, columns: dict[str, dict[str, list[str]]], point_is_usual: bool
-) -> str:
+def _decimal_mark(columns: list[Column], point_is_usual: bool) -> str:
     """The mark that the file's own numbers prove. "1,234" alone proves neither."""
-    proofs = [
-        points[0] for fits in columns.values() for points in fits.values() if len(points) == 1
-    ]
-    if proofs:
-        return max(NUMBER, key=proofs.count)
-    for name, fits in columns.items():
-        for cell in (
-            cell for cell, points in fits.items() if points and re.search("[.,]", _bare(cell))
-        ):
-            if "." in cell and point_is_usual:
-                continue
-            raise ValueError(
-                f"{_place(words[name], cell)}, which could be a decimal or a number of thousands. "
-                'Say which mark is the decimal one: decimal="." or decimal=",".'
-            )
+    lead = sum(int(column.fits["."].sum()) - int(column.fits[","].sum()) for column in columns)
+    if any((column.fits["."] != column.fits[","]).any() for column in columns):
+        return "," if lead < 0 else "."
+    for column in columns:
+        for k, value in enumerate(column.plain):
+            if column.either[k] and ("," in value or ("." in value and not point_is_usual)):
+                raise ValueError(
+                    f"{column.place(k)}, which could be a decimal or a number of thousands. "
+                    'Say which mark is the decimal one: decimal="." or decimal=",".'
+                )
     return "."
-
-
-def _numbers(column: pd.Series, fits: dict[str, list[str]], decimal: str) -> pd.Series:
-    if bad := [cell for cell, points in fits.items() if decimal not in points]:
-        raise ValueError(
-            f"{_place(column, bad[0])}, which is not a number like the others"
-            + f" (nor are {len(bad) - 1} more)" * (len(bad) > 1)
-            + f". Correct the file, or pass missing=[{bad[0]!r}] if it means no value, "
-            f"text=[{column.name!r}] if the column is text, "
-            "or header_row= if the names are in this row."
-        )
-    marks = str.maketrans({".": None, ",": None, " ": None, "'": None} | {decimal: "."})
-    numbers = column.map({cell: float(_bare(cell).translate(marks)) for cell in fits}).astype(float)
-    whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
-    return numbers.astype(np.int64) if whole else numbers

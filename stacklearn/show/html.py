@@ -6,7 +6,6 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from ..story.bars import weight_bars
 from ..story.frames import Story
 from ..story.text import plain
 from ..story.view import WINDOW
@@ -46,13 +45,10 @@ def frame(story: Story, index: int, start: int | None = None) -> str:
 
 def still(story: Story) -> str:
     """What stands in for the walkthrough where no kernel runs: the matrix, weights and answers."""
-    kinds = [step.kind for step in story.steps]
-    frames = [
-        story.frame(k) for k, kind in enumerate(kinds) if kind in ("matrix", "meta", "new_row")
-    ]
-    sentences = [plain(frame.sentence) for frame in frames]
-    panels = [frames[0].panels[0], weight_bars(story.view.stack)]
-    return render("still", above=[story.warning, sentences[0]], panels=panels, below=sentences[1:])
+    (first, *rest), panels = story.summary()
+    return render(
+        "still", above=[story.warning, plain(first)], panels=panels, below=map(plain, rest)
+    )
 
 
 def save_page(path: str | Path, title: str, pages: list[str]) -> Path:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.folds import LEAK
+from ..engine.models import readable_by
 from ..engine.records import Fit
 from ..engine.rows import listed
 from ..judging.compare import own_trial, score_table
@@ -71,6 +72,15 @@ class Story:
         start = self.start_for(index) if start is None else start
         return getattr(self, f"_{step.kind}")(step.about, start)
 
+    def summary(self) -> tuple[list[Sentence], list[Panel]]:
+        """The story in one picture: the matrix, the weights, and the answers for new rows."""
+        view, new_rows = self.view, np.arange(min(self.view.n_new, NEW_ROWS))
+        words = [sentences.matrix(view), sentences.meta(view, self.shares)]
+        if len(new_rows):
+            answers = view.meta.predict(readable_by(view.meta, view.meta_input(new_rows, new=True)))
+            words += [sentences.new_row(view, k, view.target(a)) for k, a in enumerate(answers)]
+        return words, [tables.finished_table(view), bars.weight_bars(view.stack)]
+
     def _targets(self) -> Panel:
         view = self.view
         if len(view.classes):
@@ -126,9 +136,9 @@ class Story:
         return Frame(sentences.fold(view, fit), panels, self.script.fold(fit), above)
 
     def _matrix(self, _: None, start: int) -> Frame:
-        view, models = self.view, tables.models_shown(self.view, most=tables.FULL_WIDTH)
-        panels = [tables.matrix_table(view, start, models, n_features=0)]
-        if tables.width(models) <= tables.BESIDE_A_CHART:
+        view = self.view
+        panels = [tables.finished_table(view, start)]
+        if len(panels[0]["matrix_heads"]) <= tables.BESIDE_A_CHART:
             panels.append(plots.meta_space(view, boundary=False) or self._errors)
         return Frame(sentences.matrix(view), panels, self.script.matrix())
 

@@ -130,6 +130,12 @@ def matrix_table(
     return table | {"hint": sentences.HOVER}
 
 
+def finished_table(view: View, start: int | None = None) -> Panel:
+    """As much of the whole matrix as fits, beside the true values."""
+    start = view.start_near(view.filled[0]) if start is None else start
+    return matrix_table(view, start, models_shown(view, most=FULL_WIDTH), n_features=0)
+
+
 def new_table(view: View, models: list[Columns], n_features: int) -> Panel:
     table, copies = _table(view, 0, n_features, models, new=True), view.stack.final_fits_.by_model()
     for columns in models:

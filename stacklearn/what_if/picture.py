@@ -66,8 +66,7 @@ def folds(experiment: Experiment, view: View) -> list[Panel]:
 
 
 def matrix(experiment: Experiment, view: View) -> list[Panel]:
-    models = tables.models_shown(view, most=tables.FULL_WIDTH)
-    return [tables.matrix_table(view, view.start_near(view.filled[0]), models, n_features=0)]
+    return [tables.finished_table(view)]
 
 
 def errors(experiment: Experiment, view: View) -> list[Panel]:
