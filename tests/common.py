@@ -16,6 +16,7 @@ from stacklearn.engine import steps
 
 os.environ["TQDM_DISABLE"] = "1"  # on a slow machine, a progress bar would change a lesson's output
 matplotlib.use("Agg")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the two test workers would fight over the cores
 ROOT = Path(__file__).parents[1]
 
 

@@ -20,6 +20,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    optimized=False,  # there are no constants to fold, and the first frame comes sooner
 )
 _templates.globals |= {"palette": PALETTE, "window": WINDOW, "shape": shape, "play_ms": PLAY_MS}
 
