@@ -79,7 +79,7 @@ def test_a_column_says_whose_probability_it_is(six):
 
 
 def test_steps_never_change_their_arguments(six):
-    X, y = six.X.to_numpy(float), six.y.to_numpy()
+    X, y = six.X.to_numpy(float, copy=True), six.y.to_numpy()
     meta, models = (
         LogisticRegression(),
         [("scales in place", make_pipeline(StandardScaler(copy=False), GaussianNB()))],

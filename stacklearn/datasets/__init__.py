@@ -51,7 +51,8 @@ def ames() -> Dataset:
     table = _read("ames.csv")
     return Dataset(
         table.drop(columns=["neighborhood", "sale_price"]),
-        np.log(table["sale_price"]).rename("log_price"),
+        # Processors differ in a logarithm's last bit, which is enough to change a deep tree.
+        np.log(table["sale_price"]).round(8).rename("log_price"),
         "2,930 house sales in Ames, Iowa: 12 numeric columns, and the log of the price in dollars. "
         "De Cock (2011), by way of the R package modeldata. "
         "MIT licence, copyright 2019 Max Kuhn, RStudio.",

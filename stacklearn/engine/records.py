@@ -10,7 +10,7 @@ from .columns import Columns
 from .display import ShownAsTable
 from .folds import LEAK, Fold
 from .models import blame
-from .rows import Data, Model, check_same_columns, listed, take
+from .rows import Data, Model, check_same_columns, count, listed, take
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +38,8 @@ class Fit(ShownAsTable):
         """This copy's columns for any rows."""
         check_same_columns(X_new, self.features)
         with blame(f"The model {self.name!r} from {self.fold.title} could not predict"):
-            return self.columns.read(self.model, X_new)
+            # A copy of the rows, because a model may scale its input in place.
+            return self.columns.read(self.model, take(X_new, np.arange(count(X_new))))
 
     def reused_for(self, fold: Fold, X: Data) -> "Fit":
         """The same copy serving another fold that has the same training rows."""

@@ -23,6 +23,7 @@ from .choices import ColumnChoices, StackChoices, offer
 
 KEPT_FITS = 500
 OWN = "own"
+STALE = " The dim picture below is from the last settings that worked."
 GROUPS = {
     "Base models": ["models"],
     "Folds": ["matrix", "folds", "kind"],
@@ -178,9 +179,7 @@ class Playground(Card):
             raise
         except Exception as error:  # JupyterLab would show only a badge in its status bar
             self._error = str(error)
-            stale = " The dim picture below is from the last settings that worked." * bool(
-                self.experiment
-            )
+            stale = STALE if self.experiment else ""
             self.message.value = html.render("message", error=f"{error}{stale}")
             return
         self.experiment = done
