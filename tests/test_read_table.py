@@ -171,3 +171,15 @@ def test_the_limits(read, tmp_path, monkeypatch):
 def test_kaggles_file_reads_as_pandas_reads_it(kaggle_file):
     expected = pd.read_csv(kaggle_file, keep_default_na=False, na_values="NA")
     assert_frame_equal(sl.read_table(kaggle_file).reset_index(drop=True), expected)
+
+
+def test_a_workbook_whose_sheet_is_cut_short(tmp_path):
+    pd.DataFrame(TABLES["english"]).to_excel(tmp_path / "whole.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "whole.xlsx") as whole,
+        zipfile.ZipFile(tmp_path / "cut.xlsx", "w") as cut,
+    ):
+        for name in whole.namelist():
+            cut.writestr(name, whole.read(name)[: -150 if "sheet1" in name else None])
+    with pytest.raises(ValueError, match="Save it again"):
+        sl.read_table(tmp_path / "cut.xlsx")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -64,16 +65,17 @@ def text_cells(text: str, delimiter: str) -> Iterator[list[str]]:
 
 def workbook_cells(data: bytes, sheet: str | None) -> Iterator[list[str]]:
     try:
-        if (
-            sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist())
-            > MAX_UNPACKED_BYTES
-        ):
-            raise too_large(f"{MAX_UNPACKED_BYTES >> 20} MB for an unpacked workbook")
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    except (BadZipFile, KeyError, OSError, SyntaxError) as error:
+        yield from _sheet_cells(data, sheet)
+    except (BadZipFile, KeyError, OSError, SyntaxError, zlib.error) as error:
         raise ValueError(
             "This is not a workbook that can be opened. Save it again as .xlsx, with no password."
         ) from error
+
+
+def _sheet_cells(data: bytes, sheet: str | None) -> Iterator[list[str]]:
+    if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
+        raise too_large(f"{MAX_UNPACKED_BYTES >> 20} MB for an unpacked workbook")
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     for page in book.worksheets:
         page.reset_dimensions()  # a wrongly recorded size would cut the table short
     tables = [page.title for page in book.worksheets if _holds_a_table(page)] or book.sheetnames[:1]

@@ -13,7 +13,7 @@ from .view import View
 class Script:
     """Lines for any stack. They need only `sl`, `stack` and `X_new`."""
 
-    needs = "Run the steps’ lines in order, with your stack as stack."
+    needs = "Run these lines in order. They need the name “stack”."
 
     def __init__(self, view: View) -> None:
         self.view, self.recipe, self.source = view, view.recipe, Source()
