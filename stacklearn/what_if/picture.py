@@ -11,7 +11,7 @@ from ..judging.compare import own_trial, score_table
 from ..judging.metrics import ERROR_RATE, default_loss
 from ..judging.verdict import figure
 from ..story import bars, plots, tables
-from ..story.text import Panel, cell, number, spaced
+from ..story.text import Panel, cell, number, short, spaced
 from ..story.view import TRAIN, View
 from .experiment import Experiment
 from .problem import LABELS
@@ -149,7 +149,10 @@ def preview(table: pd.DataFrame) -> Panel:
     return {
         "kind": "list",
         "title": f"What was read: {len(table):,} rows and {table.shape[1]} columns",
-        "heads": ["row", *shown.columns],
-        "lines": [["read as", *kinds], *([*map(cell, row)] for row in shown.itertuples())],
+        "heads": ["row", *(short(name, 16) for name in shown.columns)],
+        "lines": [
+            ["read as", *kinds],
+            *([short(cell(v), 12) for v in row] for row in shown.itertuples()),
+        ],
         "note": f"Not shown: {table.shape[1] - 8} more columns." * (table.shape[1] > 8),
     }
