@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import is_classifier
 
+from .models import classifies
 from .rows import Data, Model, as_table, classes_of, listed
 
 HEADINGS = {"predict_proba": "P({})", "decision_function": "score({})", "predict": "says {}"}
@@ -34,8 +34,9 @@ class Columns:
         stack_method: str = "auto",
         proba_of: Any = None,
     ) -> "Columns":
-        classifies = is_classifier(model) or hasattr(model, "predict_proba")
-        method, classes = (stack_method, classes_of(y).tolist()) if classifies else ("predict", [])
+        method, classes = (
+            (stack_method, classes_of(y).tolist()) if classifies(model) else ("predict", [])
+        )
         offered = [way for way in HEADINGS if hasattr(model, way)]
         if not offered or method not in ("auto", *offered):
             raise ValueError(

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from .folds import Folds
@@ -91,6 +91,10 @@ def check_takes_weights(model: Model, name: str) -> None:
             f"The model {name!r} ({name_of(model)}) cannot take sample weights. "
             "Use another model, or fit without sample_weight."
         )
+
+
+def classifies(model: Model) -> bool:
+    return is_classifier(model) or hasattr(model, "predict_proba")
 
 
 def is_stack(model: Model) -> bool:

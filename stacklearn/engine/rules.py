@@ -11,7 +11,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from .folds import Folds
-from .models import check_model, check_takes_weights, name_of
+from .models import check_model, check_takes_weights, classifies, name_of
 from .rows import Data, Model, one_per_row
 
 
@@ -50,13 +50,12 @@ def check_models(
                 f"The name {name!r} could be taken for a setting of the stack. Choose a name "
                 "that has no double underscore and is not one of the stack's arguments."
             )
-        classifies = is_classifier(model) or hasattr(model, "predict_proba")
-        if classifies and not classes:
+        if classifies(model) and not classes:
             raise ValueError(
                 f"The model {name!r} ({name_of(model)}) is a classifier, but StackRegressor "
                 "predicts numbers. Use a regressor, or StackClassifier if y holds classes."
             )
-        if not classifies and y.dtype.kind not in "biuf":
+        if not classifies(model) and y.dtype.kind not in "biuf":
             raise ValueError(
                 f"The model {name!r} ({name_of(model)}) predicts numbers, but the labels are "
                 "text. Use a classifier."

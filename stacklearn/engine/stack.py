@@ -158,12 +158,14 @@ class Stack(Conventions):
     @property
     def importances_(self) -> pd.Series:
         """Each column's permutation importance. It works for any meta-model."""
-        recipe, rows = self.recipe_, self.folds_.predicted
-        matrix = recipe.meta_input(self.oof_, recipe.X)
-        found = recipe.once(
-            "importances", lambda: importances(self.final_estimator_, matrix, recipe.y, rows)
-        )
-        return found.set_axis(self.get_feature_names_out())
+        recipe = self.recipe_
+
+        def measure() -> pd.Series:
+            matrix = recipe.meta_input(self.oof_, recipe.X)
+            found = importances(self.final_estimator_, matrix, recipe.y, self.folds_.predicted)
+            return found.set_axis(self.get_feature_names_out())
+
+        return recipe.once("importances", measure).copy()
 
     @property
     def named_estimators_(self) -> Bunch:

@@ -21,6 +21,12 @@ class Answer:
         parts = (None if part is None else part[rows] for part in (self.probabilities, self.scores))
         return Answer(self.predicted[rows], *parts)
 
+    def given_to(self, y: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        """The probability that each row's true class was given. NaN if there are none."""
+        if self.probabilities is None:
+            return np.full(len(y), np.nan)
+        return (self.probabilities * (y[:, None] == classes)).sum(axis=1)
+
 
 def row_name(name: str) -> str:
     return f"{name} (base model)" if name in ("average", "stack") else name

@@ -118,6 +118,13 @@ def own_trial(stack: Stack) -> Trial:
     return Trial.on_training_rows(stack.recipe_, stack.final_estimator_, stack.oof_, rows)
 
 
+def claimed(stack: Stack) -> pd.Series:
+    """Everyone's main score on the stack's own matrix. The Series has the score's name."""
+    trial = own_trial(stack)
+    loss = default_loss(trial, stack.recipe_.classes)
+    return score_table([trial], loss).iloc[0].rename(loss.name)
+
+
 def unseen_trial(stack: Stack, X_test: Data, y_test: Data, scorer: Scorer | None = None) -> Trial:
     """Everyone's answers on test rows. Base models answer as they do inside the stack."""
     recipe, classes = stack.recipe_, stack.recipe_.classes

@@ -32,10 +32,7 @@ ERROR_RATE = Loss("error rate", lambda answer, y: (answer.predicted != y).astype
 
 def log_loss(classes: np.ndarray) -> Loss:
     def per_row(answer: Answer, y: np.ndarray) -> np.ndarray:
-        if answer.probabilities is None:
-            return np.full(len(y), np.nan)
-        given_to_truth = (answer.probabilities * (y[:, None] == classes)).sum(axis=1)
-        return -np.log(given_to_truth.clip(np.finfo(float).eps, 1))
+        return -np.log(answer.given_to(y, classes).clip(np.finfo(float).eps, 1))
 
     return Loss("log loss", per_row)
 

@@ -11,8 +11,7 @@ from ..engine.folds import LEAK
 from ..engine.models import readable_by
 from ..engine.records import Fit
 from ..engine.rows import listed
-from ..judging.compare import own_trial, score_table
-from ..judging.metrics import default_loss
+from ..judging.compare import claimed
 from . import bars, plots, sentences, sums, tables
 from .script import Script
 from .text import Panel, Sentence, cell
@@ -94,10 +93,8 @@ class Story:
         return bars.bars(title, counts, [f"{count:,}" for count in counts])
 
     def _scores(self) -> Panel:
-        trial = own_trial(self.view.stack)
-        loss = default_loss(trial, self.view.classes)
-        scores = score_table([trial], loss).iloc[0, : len(self.view.copies)]
-        return bars.bars(f"Each model’s {loss.name} here (less is better)", scores)
+        scores = claimed(self.view.stack).iloc[: len(self.view.copies)]
+        return bars.bars(f"Each model’s {scores.name} here (less is better)", scores)
 
     def _learned(self, title: str, fit: Fit, roles: np.ndarray, **options: Any) -> Panel | None:
         plot = self.space.plot(

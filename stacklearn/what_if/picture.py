@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.rows import Data
-from ..judging.compare import own_trial, score_table
-from ..judging.metrics import ERROR_RATE, default_loss
+from ..judging.compare import claimed
 from ..judging.verdict import figure
 from ..story import bars, plots, tables
 from ..story.text import Panel, cell, number, short, spaced
@@ -38,10 +37,9 @@ def summary(experiment: Experiment) -> str:
 
 
 def scores(experiment: Experiment, view: View) -> list[Panel]:
-    loss, delivers = default_loss(experiment.trial, view.classes), experiment.comparison.iloc[:, 0]
-    claims = score_table([own_trial(experiment.stack)], loss).iloc[0].reindex(delivers.index)
+    delivers, right = experiment.comparison.iloc[:, 0], experiment.comparison.get("accuracy")
+    claims = claimed(experiment.stack).reindex(delivers.index)
     size = max(claims.max(), delivers.max()) or 1
-    right = 1 - score_table([experiment.trial], ERROR_RATE).iloc[0] if len(view.classes) else None
     lines = [
         {
             "name": name,
@@ -53,7 +51,12 @@ def scores(experiment: Experiment, view: View) -> list[Panel]:
     ]
     note = "Claims: on the stack’s own matrix. Delivers: on the untouched test rows."
     return [
-        {"kind": "scores", "title": f"{loss.name}: less is better", "lines": lines, "note": note}
+        {
+            "kind": "scores",
+            "title": f"{delivers.name}: less is better",
+            "lines": lines,
+            "note": note,
+        }
     ]
 
 
@@ -77,9 +80,7 @@ def errors(experiment: Experiment, view: View) -> list[Panel]:
         if answer.probabilities is None:
             found[name] = answer.predicted - trial.y
         else:
-            found[name] = 1 - (answer.probabilities * (trial.y[:, None] == view.classes)).sum(
-                axis=1
-            )
+            found[name] = 1 - answer.given_to(trial.y, view.classes)
     alike = pd.DataFrame(found).corr().to_numpy()
     lines = [
         (
