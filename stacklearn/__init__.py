@@ -1,14 +1,15 @@
-"""Learn stacking step by step. Start with `walkthrough()`, and read engine/steps.py."""
+"""Learn stacking step by step. Start with `walkthrough()`, and read steps.py."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import datasets
-from .engine.blend import ConvexBlend, NonNegativeBlend
+from . import datasets, migration  # noqa: F401 (migration is imported for old pickles)
 from .engine.folds import InSample
-from .engine.platt import Platt
-from .engine.stack import StackClassifier, StackRegressor
-from .engine.steps import (
+from .judging.compare import compare
+from .language import _
+from .models import ConvexBlend, LogOddsBlend, NonNegativeBlend, Platt
+from .stack import StackClassifier, StackRegressor
+from .steps import (
     assemble,
     fit_fold,
     fit_meta,
@@ -17,33 +18,36 @@ from .engine.steps import (
     meta_weights,
     out_of_fold,
     refit,
-)
-from .judging.compare import compare
-from .widgets import walkthrough
+)  # fmt: skip
 
 if TYPE_CHECKING:
     from .course.marking import check
-    from .own_data.picking import pick
-    from .own_data.reading import read_table
-    from .own_data.ready import Prepare, ready_models
+    from .data.picking import pick
+    from .data.reading import read_table
+    from .data.ready import Prepare, ready_models
     from .show.figures import plot_comparison, plot_folds, plot_oof, plot_weights
+    from .story.code import on_screen
+    from .widgets.walkthrough import walkthrough
     from .widgets.what_if import playground
 
 # These bring in slow imports, such as matplotlib, so they are loaded when first used.
 _LATER = {
     "course.marking": ["check"],
-    "own_data.picking": ["pick"],
-    "own_data.reading": ["read_table"],
-    "own_data.ready": ["Prepare", "ready_models"],
+    "data.picking": ["pick"],
+    "data.reading": ["read_table"],
+    "data.ready": ["Prepare", "ready_models"],
     "show.figures": ["plot_comparison", "plot_folds", "plot_oof", "plot_weights"],
+    "story.code": ["on_screen"],
+    "widgets.walkthrough": ["walkthrough"],
     "widgets.what_if": ["playground"],
 }
 
 __all__ = [
     "make_folds", "fit_fold", "out_of_fold", "assemble", "fit_meta", "refit", "meta_features",
-    "meta_weights", "StackClassifier", "StackRegressor", "Platt", "InSample", "NonNegativeBlend",
-    "ConvexBlend", "compare", "walkthrough", "playground", "plot_folds", "plot_oof", "plot_weights",
-    "plot_comparison", "datasets", "read_table", "pick", "ready_models", "Prepare", "check",
+    "meta_weights", "StackClassifier", "StackRegressor", "Platt", "InSample", "LogOddsBlend",
+    "NonNegativeBlend", "ConvexBlend", "compare", "walkthrough", "playground", "plot_folds",
+    "plot_oof", "plot_weights", "plot_comparison", "datasets", "read_table", "pick", "ready_models",
+    "Prepare", "check", "on_screen",
 ]  # fmt: skip
 
 
@@ -51,7 +55,7 @@ def __getattr__(name: str) -> Any:
     for module, names in _LATER.items():
         if name in names:
             return getattr(import_module(f".{module}", __name__), name)
-    raise AttributeError(f"stacklearn has no {name!r}. dir(sl) lists what it has.")
+    raise AttributeError(_("stacklearn has no {name!r}. dir(sl) lists what it has.", name=name))
 
 
 def __dir__() -> list[str]:

@@ -4,11 +4,13 @@ import json
 import sys
 from pathlib import Path
 
-USAGE = """usage: stacklearn [FOLDER] [JupyterLab options]
+from .language import N_, _
+
+USAGE = N_("""usage: stacklearn [FOLDER] [JupyterLab options]
 
 Copies the lessons into FOLDER (default: stacklearn-lessons) and opens lesson 1 in JupyterLab.
 A file that is already there is never overwritten. Options such as --port=8890 or --no-browser
-go to JupyterLab; `jupyter lab --help` lists them."""
+go to JupyterLab; `jupyter lab --help` lists them.""")
 
 # JupyterLab drops the connection, with no message, when an upload is larger than this.
 UPLOAD_BYTES = 200 * 2**20
@@ -37,8 +39,12 @@ def copy_lessons(folder: Path) -> None:
         except FileExistsError:
             if _cells(folder / lesson.name) != _cells(lesson):
                 print(
-                    f"Kept your {lesson.name}, which differs from the shipped lesson. For a fresh "
-                    "copy, rename yours and run stacklearn again, or run: stacklearn NEW_FOLDER"
+                    _(
+                        "Kept your {name}, which differs from the shipped lesson. For a fresh "
+                        "copy, rename yours and run stacklearn again, or run: stacklearn "
+                        "NEW_FOLDER",
+                        name=lesson.name,
+                    )
                 )
 
 
@@ -53,7 +59,7 @@ def split_arguments(arguments: list[str], flags: set[str]) -> tuple[Path, list[s
 
 def main() -> None:
     if {"-h", "--help"} & set(sys.argv):
-        print(USAGE)
+        print(_(USAGE))
         return
     from jupyterlab.labapp import LabApp
 
@@ -61,8 +67,14 @@ def main() -> None:
     try:
         copy_lessons(folder)
     except OSError as error:
-        sys.exit(f"Cannot put the lessons in {folder}: {error.strerror}. Choose another folder.")
-    print(f"The lessons are in {folder.resolve()}", flush=True)
+        sys.exit(
+            _(
+                "Cannot put the lessons in {folder}: {error}. Choose another folder.",
+                folder=folder,
+                error=error.strerror,
+            )
+        )
+    print(_("The lessons are in {folder}", folder=folder.resolve()), flush=True)
     ours = {
         "ServerApp.root_dir": folder.resolve(),
         "LabApp.default_url": f"/lab/tree/{shipped_lessons()[0].name}",

@@ -77,7 +77,7 @@ def test_lesson_1_opens_with_a_still_picture_and_its_widget_works(lab):
         )
 
     go_to_widget()
-    expect(page.locator(".sl-still")).to_contain_text("0.930")  # the notebook is not trusted yet
+    expect(page.locator(".sl-still")).to_contain_text("0.950")  # the notebook is not trusted yet
     lab.command("notebook:run-all-cells")
     go_to_widget()
     widget = lab.widget()
@@ -94,7 +94,7 @@ def test_lesson_1_opens_with_a_still_picture_and_its_widget_works(lab):
         assert_no_sideways_scrolling(widget)
         press(widget, "Next")
     assert len(places) == 1
-    expect(widget).to_contain_text("above zero, so: male")
+    expect(widget).to_contain_text("above zero, so: “male”")
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from sklearn.ensemble import (
     VotingClassifier,
     VotingRegressor,
 )
-from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import get_scorer, make_scorer, max_error, mean_squared_error
 from sklearn.model_selection import (
     KFold,
@@ -63,7 +63,7 @@ def test_regression_scores_and_weights_equal_scikit_learn(passthrough):
 @pytest.mark.parametrize(("data", "scoring"), [("penguins", "f1_macro"), ("nhanes", "roc_auc")])
 def test_classification_scores_equal_scikit_learn(data, scoring):
     train, _ = getattr(sl.datasets, data)().split(most_train=90)
-    stack = sl.StackClassifier(CLASSIFIERS, cv=3).fit(train.X, train.y)
+    stack = sl.StackClassifier(CLASSIFIERS, LogisticRegression(), cv=3).fit(train.X, train.y)
     table, custom = sl.compare(stack), sl.compare(stack, scoring=scoring)
     assert table.columns[0] == "log loss" and custom.columns[0] == scoring
     for name, ours in [

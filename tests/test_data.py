@@ -61,7 +61,7 @@ def test_pick_says_what_it_decided():
     for words in (
         "taken as classes",
         "missing: row 6",
-        "IDs: StudentID",
+        "IDs or free text: StudentID",
         "'m' and 'M'",
         "'Judo' and 'judo '",
     ):
@@ -79,7 +79,7 @@ def test_pick_says_what_it_decided():
         ({"target": TABLE["sex"][::-1]}, "different orders"),
         ({"target": [1, 2]}, "one value for each"),
         ({"target": "sex", "group": "club"}, "Only 7 rows"),
-        ({"target": "height", "time": "sex"}, "year first"),
+        ({"target": "height", "time": "sex"}, "not a date"),
     ],
 )
 def test_pick_refuses(arguments, words):
@@ -91,9 +91,9 @@ def test_ready_models_prepare_inside_each_fold():
     table = TABLE.assign(weight=[60, np.nan, 50, 58, 45, 80, 83, np.nan, 61, 49], empty=np.nan)
     data = sl.pick(table, "height")
     stack = sl.StackRegressor(sl.ready_models(data), cv=3).fit(data.X, data.y)
-    for fit in stack.fits_:
-        median = fit.model[0].scale_[0].statistics_[0]
-        assert median == data.X["weight"].iloc[fit.fold.train].median()
+    for fit in stack.fits_:  # only a fold's own training rows come out centred
+        prepared = fit.model[0].transform(data.X.take(fit.fold.train))
+        assert prepared[:, 0].mean() == pytest.approx(0)
     assert np.isfinite(stack.predict(data.X.assign(club="never seen", weight=np.inf))).all()
 
 

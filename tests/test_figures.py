@@ -27,7 +27,7 @@ def test_the_bars_and_cells_are_the_records():
     ax = sl.plot_weights(stack, table)
     assert_allclose([bar.get_width() for bar in ax.patches], stack.weights_)
     assert_allclose(
-        [line[:, 0] for line in ax.collections[0].get_segments()],
+        [line.get_segments()[0][:, 0] for line in ax.collections],
         table.weights.agg(["min", "max"]).T,
     )
     cells = sl.plot_oof(stack).images[0].get_array()

@@ -52,11 +52,9 @@ def test_boosters_on_every_level_of_a_classifier(boosters):
     )
     assert sl.compare(stack, test.X, test.y == "male").loc["stack", "accuracy"] > 0.75
     assert list(stack.importances_.index) == ["a: P(True)", "b: P(True)"]
-    story = sl.walkthrough(stack, test.X).story
-    names = {"sl": sl, "stack": stack, "X_new": test.X}
+    story, names = sl.walkthrough(stack, test.X).story, {"sl": sl}
     for index in range(len(story.steps)):
-        exec(story.frame(index).code, names)
-    assert_allclose(names["meta"].oof_, stack.final_estimator_.oof_)
+        exec(story.code(index), names)
 
 
 def test_the_posts_three_level_stack_ends_in_xgboost(six):

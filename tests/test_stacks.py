@@ -1,9 +1,7 @@
 """Every kind of stack, against scikit-learn or a sum done by hand."""
 
-import os
 import pickle
-import subprocess
-import sys
+from functools import partial
 
 import joblib
 import numpy as np
@@ -35,6 +33,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from stacks import CLASSIFIERS, REGRESSORS, scaled
 
 import stacklearn as sl
+from stacklearn.engine import jobs
 
 CV = KFold(4, shuffle=True, random_state=1)
 TRAIN, TEST = sl.datasets.concrete().split(most_train=120, most_test=30)
@@ -67,7 +66,7 @@ def test_classification_equals_scikit_learn(data, method):
     train, test = getattr(sl.datasets, data)().split(most_train=120)
     models = [CLASSIFIERS[0], ("ridge", scaled(RidgeClassifier()))]
     ours, theirs = (
-        kind(models, cv=CV, stack_method=method).fit(train.X, train.y)
+        kind(models, LogisticRegression(), cv=CV, stack_method=method).fit(train.X, train.y)
         for kind in (sl.StackClassifier, StackingClassifier)
     )
     assert_allclose(ours.predict_proba(test.X), theirs.predict_proba(test.X), atol=1e-8)
@@ -78,7 +77,9 @@ def test_classification_equals_scikit_learn(data, method):
 def test_proba_of_flips_the_weights_and_not_the_answers(method):
     train, test = sl.datasets.nhanes().split(most_train=80)
     a, b = (
-        sl.StackClassifier(CLASSIFIERS[:1], stack_method=method, proba_of=of).fit(train.X, train.y)
+        sl.StackClassifier(
+            CLASSIFIERS[:1], LogisticRegression(), stack_method=method, proba_of=of
+        ).fit(train.X, train.y)
         for of in ("female", "male")
     )
     assert "female" in a.oof_.columns[0]
@@ -301,20 +302,12 @@ def test_any_joblib_back_end_gives_the_same_results(backend):
     assert_allclose(spread.oof_, alone.oof_)
 
 
-def test_only_a_long_fit_shows_a_progress_bar():
-    script = """if True:
-        import sys, time
-        from stacklearn.engine import jobs
-        jobs.QUIET_SECONDS = 1e6
-        jobs.run([int] * 3, None)
-        print("|", file=sys.stderr, end="")
-        jobs.QUIET_SECONDS = 0.01
-        jobs.run([lambda: time.sleep(0.15)] * 3, None)"""
-    env = {key: value for key, value in os.environ.items() if key != "TQDM_DISABLE"}
-    said = subprocess.run(
-        [sys.executable, "-c", script], env=env, capture_output=True, check=True
-    ).stderr
-    assert said.startswith(b"|") and b"Fitting" in said
+@pytest.mark.parametrize("quiet_seconds", [1e6, 0])
+def test_only_a_long_fit_shows_a_progress_bar(monkeypatch, capsys, quiet_seconds):
+    monkeypatch.setattr(jobs, "QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr(jobs, "tqdm", partial(jobs.tqdm, disable=False))
+    sl.StackRegressor(REGRESSORS[:1]).fit(X, y)
+    assert ("Fitting" in capsys.readouterr().err) == (quiet_seconds == 0)
 
 
 class Interrupted(Ridge):
@@ -337,7 +330,7 @@ def test_an_interrupt_leaves_no_half_fitted_stack():
 def expected_failures(estimator):
     reason = "fit_transform returns out-of-fold values on purpose, so it differs from transform"
     checks = ["check_transformer_general", "check_transformer_data_not_an_array"]
-    return dict.fromkeys(checks, reason) if hasattr(estimator, "transform") else {}
+    return dict.fromkeys(checks, reason) if hasattr(estimator, "cv") else {}
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -347,6 +340,8 @@ def expected_failures(estimator):
         sl.StackClassifier([("logistic", LogisticRegression())]),
         sl.NonNegativeBlend(),
         sl.ConvexBlend(),
+        sl.Platt(RidgeClassifier()),
+        sl.Prepare(),
     ],
     expected_failed_checks=expected_failures,
 )

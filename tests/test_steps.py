@@ -25,7 +25,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import stacklearn as sl
-from stacklearn.engine import steps
+from stacklearn.story.six_people import with_the_posts_solver
 
 POST_SVC = [
     0.43256083,
@@ -50,10 +50,18 @@ def nine_rows(six, model):
 @pytest.mark.filterwarnings("error")
 def test_the_posts_numbers(six):
     assert_allclose(nine_rows(six, six.svc), POST_SVC, atol=0.004, rtol=0)
-    assert_allclose(nine_rows(six, six.logistic), POST_LOGISTIC, atol=1e-5, rtol=0)
+    assert_allclose(nine_rows(six, six.logistic), POST_LOGISTIC, atol=0.02, rtol=0)
     new = sl.meta_features(six.refitted, six.X_new)
     assert six.meta.predict(new).tolist() == ["male", "female", "male"]
-    assert_allclose(six.meta.decision_function(new), [0.0330, -0.0300, 0.0246], atol=5e-5)
+
+
+@pytest.mark.skipif(not with_the_posts_solver(), reason="scikit-learn has removed it")
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_the_posts_own_solver_gives_its_digits(six):
+    models = with_the_posts_solver()
+    assert_allclose(nine_rows(six, models[1][1]), POST_LOGISTIC, atol=1e-5, rtol=0)
+    stack = sl.StackClassifier(models, six.meta, cv=KFold(3)).fit(six.X, six.y)
+    assert_allclose(stack.decision_function(six.X_new), [0.0330, -0.0300, 0.0246], atol=5e-5)
 
 
 @pytest.mark.skipif("probability" not in SVC().get_params(), reason="scikit-learn has removed it")
@@ -91,24 +99,17 @@ def test_steps_never_change_their_arguments(six):
     assert pickle.dumps([X, y, models, meta]) == before
 
 
-def test_the_stack_calls_the_steps(six, monkeypatch):
-    called = []
-    order = [
-        "make_folds",
-        "out_of_fold",
-        "fit_fold",
-        "assemble",
-        "fit_meta",
-        "refit",
-        "meta_features",
-    ]
-    for name in order:
-        step = getattr(steps, name)
-        monkeypatch.setattr(
-            steps, name, lambda *a, n=name, f=step, **k: called.append(n) or f(*a, **k)
-        )
-    sl.StackClassifier(six.models, cv=3).fit(six.X, six.y).predict(six.X_new)
-    assert list(dict.fromkeys(called)) == order
+def test_the_steps_by_hand_give_the_stack(six):
+    stack = sl.StackClassifier(six.models, six.meta, cv=KFold(3), proba_of="female")
+    new = sl.meta_features(six.refitted, six.X_new)
+    assert_allclose(stack.fit(six.X, six.y).oof_, six.oof)
+    assert_allclose(stack.decision_function(six.X_new), six.meta.decision_function(new))
+
+
+@pytest.mark.parametrize("step", [sl.fit_fold, sl.out_of_fold])
+def test_a_mistyped_keyword_is_not_blamed_on_the_model(six, step):
+    with pytest.raises(TypeError, match="no argument 'probaof'. Did you mean proba_of"):
+        step(six.logistic, six.X, six.y, six.folds, probaof="female")
 
 
 def test_records_show_their_rows_and_mark_the_leak(six):

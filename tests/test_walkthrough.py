@@ -1,5 +1,6 @@
 """The walkthrough's controls, words, numbers and code, with no browser."""
 
+import gc
 import re
 from decimal import Decimal
 
@@ -17,10 +18,14 @@ from stacklearn.story.sums import written_sum
 from stacklearn.story.text import plain
 
 
-def text_at(widget, step):
-    widget.step.value = step
-    assert widget.message.value == ""
-    return Page(widget.picture.value).text
+def html_at(widget, step=None):
+    widget.step = step or widget.step
+    assert widget.message == "" and "cannot be drawn" not in widget.frames[str(widget.step)]
+    return widget.frames[str(widget.step)]
+
+
+def text_at(widget, step=None):
+    return Page(html_at(widget, step)).text
 
 
 def frames(widget, kind=None):
@@ -28,91 +33,104 @@ def frames(widget, kind=None):
     return [widget.story.frame(k) for k, step in steps if kind in (None, step.kind)]
 
 
+def panel(frame, kind):
+    return next(each for each in frame.panels if each["kind"] == kind)
+
+
 def decimal(text):
     return Decimal(text.replace("−", "-").replace(",", ""))
 
 
-def test_back_next_and_play_move_through_the_steps_and_fit_nothing(monkeypatch):
-    widget, seen = sl.walkthrough(), set()
-    monkeypatch.setattr("stacklearn.engine.steps.fit_copy", None)
-    widget.back.click()
-    for step in range(1, 17):
-        assert (widget.step.value, widget.count.value) == (
-            step,
-            "of 16",
-        ) and widget.message.value == ""
-        seen.add(widget.picture.value)
-        widget.next.click()
-    assert len(seen) == 16 and widget.step.value == 16
-    widget.play.click()
-    assert (widget.step.value, widget.play.description, widget.timer.playing) == (1, "Pause", True)
-    widget.timer.value = 1
-    widget.timer.value = 2
-    widget.back.click()
-    assert (widget.step.value, widget.play.description) == (2, "Play")
+def pasted(code):
+    """What the code gives in a notebook that has imported stacklearn, and nothing else."""
+    first, last = code.splitlines()
+    exec(first, names := {"sl": sl})
+    return eval(last, names)
+
+
+def assert_each_line_gives_the_numbers_on_screen(widget, indices):
+    story, stack = widget.story, widget.stack
+    for k in indices:
+        step, found = story.steps[k], pasted(story.code(k)) if story.code(k) else None
+        if step.kind == "folds":
+            assert [fold.key for fold in found] == [fold.key for fold in stack.folds_]
+        elif step.kind == "fold":
+            assert_allclose(found.values, step.about.values)
+        elif step.kind == "matrix":
+            assert_allclose(found, stack.oof_)
+        elif step.kind == "meta":
+            assert_allclose(
+                found,
+                getattr(stack, "weights_", None)
+                if hasattr(stack, "weights_")
+                else stack.importances_,
+            )
+        elif step.kind == "new_row":
+            worked = story.frame(k).panels[-1]
+            if worked["kind"] == "sum" and np.asarray(found).dtype.kind == "f":
+                assert float(decimal(worked["total"])) == pytest.approx(
+                    np.max(found), rel=1e-3, abs=5e-5
+                )
+            assert worked["predicted"] == pytest.approx(stack.predict(story.view.X_new)[step.about])
+
+
+def test_every_step_is_there_and_stepping_fits_nothing(base_fits):
+    widget = sl.walkthrough()
+    base_fits.clear()
+    assert len({html_at(widget, step) for step in range(1, widget.count + 1)}) == widget.count
+    assert base_fits == []
 
 
 def test_a_fold_step_hides_labels_and_fills_only_what_is_known():
-    text = text_at(sl.walkthrough(), 4)
-    assert "svc learns from people 1, 2, 5 and 6, then predicts people 3 and 4" in text
-    assert "predict 3 162 53 hidden → 0.575" in text and "train 5 149 50 female · ·" in text
-    assert (
-        "Person 2, svc: P(female) = 0.610, from the copy of svc in fold 1, "
-        "which was trained on people 3, 4, 5 and 6." in text
-    )
+    rows = panel(frames(sl.walkthrough(), "fold")[1], "table")["rows"]
+    assert [line["role"] for line in rows] == ["train"] * 2 + ["predict"] * 2 + ["train"] * 2
+    assert rows[2]["cells"] == ["162", "53", "hidden"]
+    assert [line["matrix"][0]["text"] for line in rows] == [
+        "0.433",
+        "0.610",
+        "0.575",
+        "0.496",
+        "",
+        "",
+    ]
+    assert "fold 1" in (why := rows[1]["matrix"][0]["why"]) and "people 3, 4, 5 and 6" in why
 
 
 @pytest.mark.parametrize("folds", [2, 3, 6])
-def test_the_drawn_boundary_is_where_the_copy_says_one_half(folds):
+def test_the_drawn_regions_are_what_the_copy_says(folds):
     widget = sl.walkthrough()
-    widget.folds.value = folds
-    for fit, frame in zip(widget.stack.fits_, frames(widget, "fold")):
-        plot, spans = frame.panels[1], np.array(widget.story.space.spans)
-        left, top, right, bottom = plot["box"]
-        pixels = np.array(re.findall(r"([\d.]+),([\d.]+)", str(plot["lines"])), float).reshape(
-            -1, 2
-        )
-        if not len(pixels):
-            assert "No boundary" in plot["note"]
-            continue
-        places = spans[:, 0] + (pixels - [left, bottom]) / [right - left, top - bottom] * np.ptp(
-            spans, axis=1
-        )
-        said = [
-            fit.says(pd.DataFrame(places + [0, by], columns=["height", "weight"])) - 0.5
-            for by in (-0.3, 0.3)
-        ]
-        assert (said[0] * said[1] < 0).all()
+    widget.do("folds", folds)
+    for fit, frame in zip(widget.stack.fits_, frames(widget, "fold"), strict=True):
+        plot = panel(frame, "plot")["plot"]
+        said = fit.model.predict(pd.DataFrame(plot.grid(), columns=["height", "weight"]))
+        assert (np.array(plot.classes)[plot.heights.argmax(axis=1)] == said).all()
 
 
-@pytest.mark.parametrize("meta", ["SVC", "Logistic regression"])
+@pytest.mark.parametrize("meta", ["SVC", "LogOddsBlend", "LogisticRegression"])
 @pytest.mark.parametrize("folds", [2, 3, 6])
-def test_every_setting_agrees_with_its_code_and_its_own_sums(six, folds, meta):
+def test_every_setting_agrees_with_its_code_and_its_own_sums(folds, meta):
     widget = sl.walkthrough()
-    widget.folds.value, widget.meta.value, widget.weight.value = folds, meta, 66.5
-    names = dict(vars(six))
-    exec(
-        "import stacklearn as sl\nfrom sklearn.model_selection import KFold\nfrom sklearn.svm "
-        "import SVC\nfrom sklearn.linear_model import LogisticRegression",
-        names,
-    )
-    for frame in frames(widget):
-        exec(frame.code, names)
-    assert_allclose(names["oof"], widget.stack.oof_)
-    assert_allclose(names["meta"].coef_, widget.stack.final_estimator_.coef_)
-    scores = names["meta"].decision_function(names["new_features"])
-    for score, frame in zip(scores, frames(widget, "new_row"), strict=True):
-        worked = frame.panels[1]
-        assert float(decimal(worked["total"])) == pytest.approx(score, abs=5e-5)
-        assert worked["verdict"] == (
-            "above zero, so: male" if score > 0 else "below zero, so: female"
-        )
-        assert plain(frame.sentence).endswith(f"answers {'male' if score > 0 else 'female'}.")
+    widget.do("folds", folds), widget.do("meta", meta), widget.do("number", 66.5, 1)
+    assert (len(widget.stack.folds_), type(widget.stack.final_estimator_).__name__) == (folds, meta)
+    assert_each_line_gives_the_numbers_on_screen(widget, range(widget.count))
+    for frame in frames(widget, "new_row"):
+        worked = panel(frame, "sum")
+        assert (decimal(worked["total"]) > 0) == (worked["predicted"] == "male")
+        assert worked["answer"] in worked["verdict"] and worked["answer"] in plain(frame.sentence)
+
+
+def test_the_code_of_a_picture_that_is_gone_is_refused():
+    widget = sl.walkthrough()
+    widget.do("number", 171.25, 0)
+    code = widget.story.code(8)
+    widget.do("number", 172, 0), gc.collect()
+    with pytest.raises(ValueError, match="No widget shows"):
+        pasted(code)
 
 
 def test_the_sum_of_new_person_2():
-    text = text_at(sl.walkthrough(), 15)
-    assert "0.5673 × −0.0259 = −0.0147" in text and "below zero, so: female −0.0300" in text
+    worked = panel(frames(sl.walkthrough(), "new_row")[1], "sum")
+    assert worked["lines"][0]["factors"] == ["0.5673", "−0.0259"] and worked["total"] == "−0.0298"
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -124,62 +142,50 @@ def test_any_sum_checks_by_hand(seed):
         pd.Series(rng.normal(size=n)),
         rng.normal() * scale,
     )
-    total = values @ weights + intercept
-    worked = written_sum(values, weights, intercept, total)
-    assert sum(decimal(line["adds"]) for line in worked["lines"]) == decimal(worked["total"])
-    last_digit = Decimal(10) ** decimal(worked["total"]).as_tuple().exponent
-    assert abs(decimal(worked["total"]) - Decimal(total)) <= last_digit / 2
-    for line in worked["lines"]:
-        if line["factors"]:
-            a, b = map(decimal, line["factors"])
-            assert abs(a * b - decimal(line["adds"])) <= last_digit / 2
-        if line["name"] == "lost in rounding":
-            assert abs(float(decimal(line["adds"]))) < 0.05 * scale
+    worked = written_sum(values, weights, intercept)
+    total = decimal(worked["total"])
+    assert (sum(decimal(line["adds"]) for line in worked["lines"]) == total) == worked["exact"]
+    last_digit = Decimal(10) ** total.as_tuple().exponent
+    assert abs(total - Decimal(values @ weights + intercept)) <= last_digit / 2
+    for line in (line for line in worked["lines"] if line["factors"]):
+        a, b = map(decimal, line["factors"])
+        assert abs(a * b - decimal(line["adds"])) <= last_digit / 2
 
 
 def test_editing_refits_only_what_changed_and_keeps_the_place(base_fits):
     widget = sl.walkthrough()
     before = text_at(widget, 7)
     base_fits.clear()
-    widget.meta.value = "Logistic regression"
-    widget.person.value = ("new person", 2)
-    widget.height.value = 190
+    widget.do("meta", "LogisticRegression"), widget.do("row", 7), widget.do("number", 190, 0)
     assert base_fits == [] and "190 cm" in text_at(widget, 15)
-    widget.step.value, widget.person.value = 7, ("person", 5)
-    assert (widget.height.value, widget.weight.value) == (149, 50)
-    widget.weight.value = 62
-    assert "149 62" in Page(widget.picture.value).text
-    widget.folds.value = 6
-    assert "Fold 2 of 6: a fresh copy of logistic" in Page(widget.picture.value).text
-    widget.reset.click()
-    assert Page(widget.picture.value).text == before and widget.weight.value == 50
+    widget.step = 7
+    widget.do("row", 4), widget.do("number", 62, 1)
+    assert "149 62" in text_at(widget)
+    widget.do("folds", 6)
+    fit = widget.story.steps[widget.step - 1].about
+    assert (fit.name, fit.fold.number) == ("logistic", 2)
+    widget.do("reset")
+    assert text_at(widget) == before
 
 
-@pytest.mark.parametrize("height", [0, -170, 1e9, float("nan")])
+@pytest.mark.parametrize("height", [0, -170, 1e9, ""])
 def test_an_impossible_choice_keeps_the_last_good_picture(height):
     widget = sl.walkthrough()
-    before = widget.picture.value
-    widget.height.value = height
-    assert "not possible" in widget.message.value
-    assert widget.picture.value == before and widget.height.value == 170
-    widget.height.value = 171
-    assert widget.message.value == ""
+    before = html_at(widget)
+    widget.do("number", height, 0)
+    assert "not possible" in widget.message and widget.frames["1"] == before
+    widget.do("number", 171, 0)
+    assert html_at(widget) != before
 
 
 @pytest.mark.parametrize("kind", ALL_KINDS)
-def test_the_lines_of_any_stack_rebuild_it(kind):
-    stack, X_new = example(kind)
-    widget, names = sl.walkthrough(stack, X_new), {"sl": sl, "stack": stack, "X_new": X_new}
-    count = len(widget.story.steps)
-    for k in sorted({*range(min(5, count)), *range(count - 12, count)} - {-1, -2}):
+def test_any_stack_is_drawn_and_its_code_gives_its_numbers(kind):
+    widget = sl.walkthrough(*example(kind))
+    steps = sorted({*range(min(5, widget.count)), *range(max(widget.count - 12, 0), widget.count)})
+    for k in steps:
         text = text_at(widget, k + 1)
         assert ("LEAK" in text) == (kind == "leak") and "nan" not in text.split()
-        exec(widget.story.frame(k).code, names)
-    assert_allclose(names["oof"], stack.oof_)
-    last = frames(widget, "new_row")[-1]
-    row = min(len(X_new), 5) - 1
-    assert eval(last.code, names)[0] == pytest.approx(stack.predict(X_new)[row])
-    assert last.panels[1]["answer"] == widget.story.view.target(stack.predict(X_new)[row])
+    assert_each_line_gives_the_numbers_on_screen(widget, steps)
 
 
 @pytest.mark.parametrize("kind", ["time", "repeated", "holdout", "three_classes"])
@@ -189,31 +195,26 @@ def test_a_window_shows_the_matrix_and_lights_the_right_trainers(kind):
     index = [step.kind for step in story.steps].index("matrix")
     for start in (0, story.start_for(index), len(stack.oof_) - 8):
         rows = story.frame(index, start).panels[0]["rows"]
-        for slot, line in enumerate(rows):
-            values = stack.oof_.iloc[start + slot]
-            assert [cell["text"] for cell in line["matrix"]] == [
-                "" if np.isnan(v) else story.view.value(v) for v in values
-            ]
-            trainers = {
-                row for fold in stack.folds_ if start + slot in fold.predict for row in fold.train
-            }
-            assert [slot in other["trained"] for other in rows] == [
-                start + k in trainers for k in range(8)
-            ]
+        shown = story.view.window(start)
+        for slot, (row, line) in enumerate(zip(shown, rows, strict=True)):
+            values = ["" if np.isnan(v) else story.view.value(v) for v in stack.oof_.iloc[row]]
+            assert [cell["text"] for cell in line["matrix"]] == values
+            trainers = {k for fold in stack.folds_ if row in fold.predict for k in fold.train}
+            assert [slot in other["trained"] for other in rows] == [k in trainers for k in shown]
 
 
 @pytest.mark.parametrize(
     ("kind", "words"),
     [
-        ("holdout", "1,099 rows are held out"),
-        ("fold_mean", "all 5 copies of each base model"),
-        ("three_classes", "once for each class"),
-        ("groups", "keep each group whole"),
-        ("time", "skips the 278 rows that no fold predicted"),
-        ("leak", "whose answers it has already seen"),
-        ("repeated", "come in 2 rounds"),
-        ("forest", "has no weights"),
-        ("passthrough", "and also the features"),
+        ("holdout", "1,099 rows"),
+        ("fold_mean", "all 5 copies"),
+        ("three_classes", "one weight for each base model"),
+        ("groups", "each group whole"),
+        ("time", "278 rows"),
+        ("leak", "already seen"),
+        ("repeated", "2 rounds"),
+        ("forest", "no weights"),
+        ("passthrough", "also the features"),
         ("deep", "walkthrough(stack.final_estimator_)"),
     ],
 )
@@ -223,46 +224,37 @@ def test_the_sentences_follow_the_stack(kind, words):
 
 def test_a_deeper_level_and_a_bent_sum():
     stack, X_new = example("deep")
-    assert "from linear, kNN and tree" in text_at(
-        sl.walkthrough(stack.final_estimator_, stack.transform(X_new)), 1
-    )
+    deeper = sl.walkthrough(stack.final_estimator_, stack.transform(X_new))
+    assert frames(deeper)[0].panels[0]["heads"][1:4] == ["linear", "kNN", "tree"]
     data = sl.datasets.concrete()
     bent = sl.StackRegressor(REGRESSORS[:1], PoissonRegressor()).fit(data.X, data.y)
-    assert "not a weighted sum" in frames(sl.walkthrough(bent), "worked_row")[0].panels[1]["note"]
+    assert frames(sl.walkthrough(bent), "worked_row")[0].panels[1]["kind"] == "list"
 
 
 def test_the_window_follows_the_fold_until_the_learner_moves_it():
     widget = sl.walkthrough(*example("time"))
-    assert "Positions 831 to 838. Not shown: the other 1,660 rows" in text_at(widget, 5)
-    widget.first_row.value = 1660
-    assert not widget.follow.value and "Positions 1,660 to 1,667" in text_at(widget, 6)
-    widget.follow.value = True
-    assert widget.first_row.value == 1109
+    assert "831 to 838" in text_at(widget, 5)
+    widget.do("start", 99_999)
+    assert "1,660 to 1,667" in text_at(widget, 6)
+    widget.do("start", "")
+    assert "1,109 to 1,116" in text_at(widget)
 
 
 def test_frames_do_not_grow_with_the_rows():
     sizes = []
     for n in (2_000, 200_000):
         X = np.random.default_rng(0).normal(size=(n, 3))
-        widget = sl.walkthrough(
-            sl.StackRegressor([("line", LinearRegression())]).fit(X, X[:, 0] + X[:, 1] ** 2), X
-        )
-        sizes.append(
-            max(
-                len(text_at(widget, k) and widget.picture.value)
-                for k in range(1, widget.step.max + 1)
-            )
-        )
+        stack = sl.StackRegressor([("line", LinearRegression())]).fit(X, X[:, 0] + X[:, 1] ** 2)
+        widget = sl.walkthrough(stack, X)
+        sizes.append(max(len(html_at(widget, k)) for k in range(1, widget.count + 1)))
     assert sizes[1] < 1.1 * sizes[0]
 
 
 def test_limits_and_wrong_arguments():
-    data = sl.datasets.penguins()
-    with pytest.raises(ValueError, match="up to 200 folds"):
+    X = sl.datasets.penguins().X[:201]
+    with pytest.raises(ValueError, match="200 folds"):
         sl.walkthrough(
-            sl.StackRegressor([("m", sl.ConvexBlend())], cv=LeaveOneOut()).fit(
-                data.X[:201], range(201)
-            )
+            sl.StackRegressor([("m", sl.ConvexBlend())], cv=LeaveOneOut()).fit(X, range(201))
         )
     with pytest.raises(TypeError, match="fitted sl.StackClassifier"):
         sl.walkthrough(LinearRegression())
@@ -270,28 +262,29 @@ def test_limits_and_wrong_arguments():
 
 def test_users_text_stays_text(tmp_path):
     widget = sl.walkthrough(*example("tricky"))
-    for html in (widget.still(), widget.to_html(tmp_path / "page.html").read_text("utf-8")):
+    for html in (
+        widget.still(),
+        widget.controls,
+        widget.to_html(tmp_path / "page.html").read_text("utf-8"),
+    ):
         assert TRICKY in Page(html).text and "<b>x" not in html
 
 
 def test_the_still_picture_needs_nothing_that_an_untrusted_notebook_loses():
     html = sl.walkthrough().still()
     assert not re.search(r"<style|<svg|var\(|data-", html)
-    assert (
-        "4 male 0.496 0.930" in Page(html).text and "−0.0505" in html and "answers female" in html
-    )
+    assert "4 male 0.496 0.950" in Page(html).text and "−0.0499" in html
 
 
 def test_the_saved_page_is_small_whole_and_holds_only_the_rows_that_it_shows(tmp_path):
     widget = sl.walkthrough()
     path = widget.to_html(tmp_path / "six.html")
-    html = path.read_text("utf-8")
-    assert path.stat().st_size < 300_000 and widget.picture.value in html
-    assert [
-        attrs.get("src", attrs.get("href"))
-        for _, attrs in Page(html).tags
-        if {"src", "href"} & set(attrs)
-    ] == ["data:,"]
+    page = Page(path.read_text("utf-8"))
+    assert path.stat().st_size < 300_000
+    assert all(plain(frame.sentence) in page.text for frame in frames(widget))
+    assert [a.get("src", a.get("href")) for _, a in page.tags if {"src", "href"} & set(a)] == [
+        "data:,"
+    ]
     X = pd.DataFrame({"a": np.arange(500.0)}, [f"secret{k}!" for k in range(500)])
     html = (
         sl.walkthrough(sl.StackRegressor(REGRESSORS).fit(X, X["a"]))
@@ -306,6 +299,7 @@ def test_the_saved_page_is_small_whole_and_holds_only_the_rows_that_it_shows(tmp
 def test_fitting_the_stack_again_does_not_change_a_walkthrough():
     data = sl.datasets.concrete()
     stack = sl.StackRegressor(REGRESSORS).fit(data.X, data.y)
-    widget, before = sl.walkthrough(stack, data.X), frames(sl.walkthrough(stack, data.X))
+    widget, twin = sl.walkthrough(stack, data.X), sl.walkthrough(stack, data.X)
+    before = [html_at(twin, k + 1) for k in range(twin.count)]
     stack.set_params(cv=2, tree="drop").fit(data.X[:50], data.y[:50])
-    assert frames(widget) == before
+    assert [html_at(widget, k + 1) for k in range(widget.count)] == before

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_regressor
 
-from ..engine.stack import Stack
-
-LEAKED = "These are predictions for rows that the model trained on."
+from ..language import _
+from ..stack import Stack
 
 
 class Hint(Exception):
@@ -38,12 +37,15 @@ def expect(
 
 
 def need_fitted_stack(answer: Any) -> None:
-    need(isinstance(answer, Stack), "The answer should be a stack, such as sl.StackRegressor(...).")
-    need(hasattr(answer, "oof_"), "This stack is not fitted yet. Add .fit(...).")
+    need(
+        isinstance(answer, Stack),
+        _("The answer should be a stack, such as sl.StackRegressor(...)."),
+    )
+    need(hasattr(answer, "oof_"), _("This stack is not fitted yet. Add .fit(...)."))
 
 
 def need_one_regressor(answer: Any) -> None:
-    need(not isinstance(answer, type), "This is a class. Add brackets to make a model.")
-    need(not isinstance(answer, tuple | list), "Give the model alone, with no name and no list.")
-    need(not isinstance(answer, Stack), "Give one plain model. The checker builds the stack.")
-    need(hasattr(answer, "fit") and is_regressor(answer), "The answer should be a regressor.")
+    need(not isinstance(answer, type), _("This is a class. Add brackets to make a model."))
+    need(not isinstance(answer, tuple | list), _("Give the model alone, with no name and no list."))
+    need(not isinstance(answer, Stack), _("Give one plain model. The checker builds the stack."))
+    need(hasattr(answer, "fit") and is_regressor(answer), _("The answer should be a regressor."))

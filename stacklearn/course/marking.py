@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.rows import listed
+from ..language import _, listed, paragraph, refusal
 from .exercises import EXERCISES
 from .hints import Hint
 
@@ -18,22 +18,33 @@ class Mark:
 
 
 def check(exercise: str, answer: Any) -> Mark:
-    """Mark the answer to an exercise of the course.
+    """Mark your answer to an exercise of the course, such as "1a". `...` is not tried yet.
 
     >>> check("5a", ...)
     Not tried yet. Replace the ... with your answer, and run the cell again.
     """
     if exercise not in EXERCISES:
-        raise ValueError(f"There is no exercise {exercise!r}. There are {listed(EXERCISES, 20)}.")
+        raise refusal(
+            "There is no exercise {exercise!r}. There are {exercises}.",
+            exercise=exercise,
+            exercises=listed(EXERCISES, 20),
+        )
     try:
         if answer is ...:
             raise NotImplementedError
-        return Mark(True, f"✓ Right. {EXERCISES[exercise](answer)}")
+        return Mark(True, paragraph(_("✓ Right."), EXERCISES[exercise](answer)))
     except NotImplementedError:
         return Mark(
-            False, "Not tried yet. Replace the ... with your answer, and run the cell again."
+            False, _("Not tried yet. Replace the ... with your answer, and run the cell again.")
         )
     except Hint as hint:
-        return Mark(False, f"✗ Not yet. {hint}")
+        return Mark(False, paragraph(_("✗ Not yet."), str(hint)))
     except Exception as error:  # the learner's own model or function failed
-        return Mark(False, f"✗ Not yet. Your answer stopped with {type(error).__name__}: {error}")
+        return Mark(
+            False,
+            _(
+                "✗ Not yet. Your answer stopped with {kind}: {error}",
+                kind=type(error).__name__,
+                error=error,
+            ),
+        )

@@ -1,1 +1,1 @@
-"""The numbers: folds, fits, the matrix, the meta-model. Nothing here draws. Start at steps.py."""
+"""What the steps work with: rows, folds, columns and records. Nothing here refuses or draws."""

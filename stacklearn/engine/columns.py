@@ -1,6 +1,5 @@
 """What a base model puts into the matrix: numbers, probabilities, scores or labels."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -10,8 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from .models import classifies
-from .rows import Data, Model, as_table, classes_of, listed
+from .rows import Data, Model, as_table, classes_of
 
+# Programs find columns by these names, so they are the same in every language.
 HEADINGS = {"predict_proba": "P({})", "decision_function": "score({})", "predict": "says {}"}
 
 
@@ -26,34 +26,15 @@ class Columns:
     pairwise: bool = False  # scores for "a vs b", "a vs c", ... in place of one for each class
 
     @classmethod
-    def of(
-        cls,
-        name: str,
-        model: Model,
-        y: np.ndarray,
-        stack_method: str = "auto",
-        proba_of: Any = None,
-    ) -> "Columns":
-        method, classes = (
-            (stack_method, classes_of(y).tolist()) if classifies(model) else ("predict", [])
-        )
-        offered = [way for way in HEADINGS if hasattr(model, way)]
-        if not offered or method not in ("auto", *offered):
-            raise ValueError(
-                f"The model {name!r} has no method {'predict' if method == 'auto' else method!r}. "
-                f"Use one that it has ({listed(offered) or 'none'}), or another model. "
-                "sl.Platt(model) adds probabilities to a two-class model that has scores."
-            )
-        method = offered[0] if method == "auto" else method
-        if classes and proba_of is not None and (len(classes) != 2 or proba_of not in classes):
-            raise ValueError(
-                f"proba_of picks one of two classes. It is {proba_of!r}, and the classes are "
-                f"{listed(map(repr, classes))}. Name one of two, or leave proba_of out."
-            )
-        about = classes
+    def of(cls, name: str, copy: Model, y: np.ndarray, method: str, proba_of: Any) -> "Columns":
+        if not classifies(copy):
+            return cls(name)
+        if method == "auto":
+            method = next((way for way in HEADINGS if hasattr(copy, way)), "predict")
+        about = classes = classes_of(y).tolist()
         if len(classes) == 2:
             about = [classes[1 if proba_of is None else classes.index(proba_of)]]
-        pairwise = len(classes) > 2 and method == "decision_function" and _one_vs_one(model)
+        pairwise = len(classes) > 2 and method == "decision_function" and _one_vs_one(copy)
         if pairwise:
             about = [f"{a} vs {b}" for a, b in combinations(classes, 2)]
         return cls(name, method, tuple(classes), tuple(about), pairwise)
@@ -67,33 +48,21 @@ class Columns:
     def headings(self) -> list[str]:
         return [f"{self.name}: {subject}" if subject else self.name for subject in self.subjects]
 
-    def read(self, fitted: Model, X: Data) -> np.ndarray:
-        """What the fitted model says about the rows of X, with a column for each heading."""
-        said = np.asarray(getattr(fitted, self.method)(X))
-        if not self.classes:
-            values = said.reshape(len(said), 1)
-        elif self.method == "predict":
+    def keep(self, said: np.ndarray) -> np.ndarray:
+        """From a model's answer, a column for each heading."""
+        if self.classes and self.method == "predict":
             # One-hot, because the mean of the labels "0" and "2" is not the label "1".
-            values = np.column_stack([said.ravel() == label for label in self.about])
-        elif self.method == "predict_proba":
-            values = aligned(said, fitted, self.about)
-        elif unseen := [c for c in self.classes if c not in list(fitted.classes_)]:
-            raise ValueError(
-                f"it has no score for class {listed(unseen)}, which was not among its training "
-                "rows. Add rows of that class, or use probabilities or labels as columns."
-            )
-        else:
-            values = said.reshape(len(said), -1) * (-1 if self.about == self.classes[:1] else 1)
-        if not np.isfinite(values := values.astype(float)).all():
-            raise ValueError("it predicted NaN or infinity. Check its inputs and its settings.")
-        return values
+            return np.column_stack([said == label for label in self.about]).astype(float)
+        if self.method == "predict_proba":
+            return said[:, [self.classes.index(label) for label in self.about]]
+        sign = -1.0 if self.classes and self.about == self.classes[:1] else 1.0
+        return said.reshape(len(said), len(self.headings)) * sign
 
     def by_class(self, values: np.ndarray) -> np.ndarray:
         """The same values with a column for every class. The largest in a row is the answer."""
         if self.pairwise:
-            first, second = np.eye(len(self.classes))[
-                np.array(np.triu_indices(len(self.classes), 1))
-            ]
+            pairs = np.array(np.triu_indices(len(self.classes), 1))
+            first, second = np.eye(len(self.classes))[pairs]
             return (values > 0) @ first + (values <= 0) @ second
         if len(self.classes) != 2:
             return values
@@ -101,15 +70,15 @@ class Columns:
         return np.hstack([values, other] if self.about == self.classes[:1] else [other, values])
 
 
-def aligned(probabilities: np.ndarray, fitted: Model, classes: Iterable) -> np.ndarray:
-    """Probabilities by class name, not position: a copy may never have seen one of the classes."""
-    known = dict(zip(np.asarray(fitted.classes_).tolist(), probabilities.T))
-    return np.column_stack([known.get(label, np.zeros(len(probabilities))) for label in classes])
-
-
 def _one_vs_one(model: Model) -> bool:
     settings = model.get_params().items()
     return any(key.endswith("decision_function_shape") and v == "ovo" for key, v in settings)
+
+
+def side_by_side(blocks: dict[Columns, np.ndarray], labels: pd.Index) -> pd.DataFrame:
+    """A labelled matrix from each model's block of values."""
+    headings = [heading for columns in blocks for heading in columns.headings]
+    return pd.DataFrame(np.hstack(list(blocks.values())), labels, headings)
 
 
 def with_features(matrix: pd.DataFrame, X: Data) -> Data:

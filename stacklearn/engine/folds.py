@@ -9,10 +9,24 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from ..language import N_, _, listed
 from .display import ShownAsTable
-from .rows import Data, count, listed
+from .rows import Data, count
 
-LEAK = "LEAK: these models predict the very rows that they trained on."
+LEAK = N_("LEAK: these models predict the very rows that they trained on.")
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """How the rows belong together. Any further split of them must keep to it."""
+
+    groups: np.ndarray | None = None
+    time: np.ndarray | None = None  # each row's place in time
+    gap: int = 0  # how many times are left out between training and predicting
+
+    def at(self, rows: np.ndarray) -> "Structure":
+        groups, time = (None if part is None else part[rows] for part in (self.groups, self.time))
+        return replace(self, groups=groups, time=time)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,13 +38,14 @@ class Fold:
     labels: pd.Index
     number: int = 1  # 0 is the refit, which trains on every row and predicts none
     in_sample: bool = False
+    structure: Structure = Structure()
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return iter((self.train, self.predict))
 
     @property
     def title(self) -> str:
-        return f"fold {self.number}" if self.number else "the refit"
+        return _("fold {number}", number=self.number) if self.number else _("the refit")
 
     @cached_property
     def key(self) -> bytes:
@@ -38,14 +53,25 @@ class Fold:
         return hashlib.sha256(np.sort(self.train).tobytes()).digest()
 
     def __repr__(self) -> str:
-        train, predict = (listed(self.labels[rows]) or "nothing" for rows in self)
-        return f"{self.title}: train on {train}; predict {predict}" + " (LEAK)" * self.in_sample
+        train, predict = (listed(self.labels[rows]) for rows in self)
+        message = N_("{fold}: train on {train}; predict {predict}")
+        if self.in_sample:
+            message = N_("{fold}: train on {train}; predict {predict} (LEAK)")
+        elif not len(self.predict):
+            message = N_("{fold}: train on {train}; predict nothing")
+        return _(message, fold=self.title, train=train, predict=predict)
 
 
 class Folds(ShownAsTable, list[Fold]):
     """A list of folds, and what can be read from its shape."""
 
-    groups: np.ndarray | None = None
+    @property
+    def structure(self) -> Structure:
+        return self[0].structure
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        return self.structure.groups
 
     @property
     def in_sample(self) -> bool:
@@ -57,25 +83,32 @@ class Folds(ShownAsTable, list[Fold]):
 
     @property
     def time_ordered(self) -> bool:
-        """Every fold predicts rows that come later, or each adds to the last one's training."""
-        if all(fold.train.max() < fold.predict.min() for fold in self):
-            return True
-        return len(self) > 1 and all(
-            len(a.train) < len(b.train) and np.isin(a.train, b.train).all()
-            for a, b in pairwise(self)
-        )
+        return self.structure.time is not None
 
     @property
     def predicted(self) -> np.ndarray:
         """The rows that at least one fold predicts."""
         return np.flatnonzero(np.bincount(np.concatenate([fold.predict for fold in self])))
 
+    def with_structure(self, groups: np.ndarray | None) -> "Folds":
+        """The same folds, knowing their groups, and their order in time if they have one."""
+        structure, n = Structure(groups), len(self[0].labels)
+        if (gap := min(fold.predict.min() - fold.train.max() for fold in self) - 1) >= 0:
+            structure = Structure(groups, np.arange(n), int(gap))
+        elif len(self) > 1 and all(
+            len(a.train) < len(b.train) and np.isin(a.train, b.train).all()
+            for a, b in pairwise(self)
+        ):  # each fold adds to the last one's training, so the oldest rows train most often
+            trains = np.bincount(np.concatenate([fold.train for fold in self]), minlength=n)
+            structure = Structure(groups, np.argsort(-trains, kind="stable").argsort())
+        return Folds(replace(fold, structure=structure) for fold in self)
+
     def repeats(self) -> list["Folds"]:
         """The folds in rounds. A new round starts when a row is predicted once more."""
-        rounds, seen = [self.like([])], np.zeros(len(self[0].labels), bool)
+        rounds, seen = [Folds()], np.zeros(len(self[0].labels), bool)
         for fold in self:
             if seen[fold.predict].any():
-                rounds.append(self.like([]))
+                rounds.append(Folds())
                 seen[:] = False
             rounds[-1].append(fold)
             seen[fold.predict] = True
@@ -85,31 +118,20 @@ class Folds(ShownAsTable, list[Fold]):
         """The same folds cut down to some rows, without those that are left with an empty side."""
         keep = np.zeros(len(self[0].labels), bool)
         keep[rows] = True
-        cut = (
-            replace(
-                fold, train=fold.train[keep[fold.train]], predict=fold.predict[keep[fold.predict]]
-            )
-            for fold in self
-        )
-        return self.like([fold for fold in cut if len(fold.train) and len(fold.predict)])
-
-    def like(self, folds: list[Fold]) -> "Folds":
-        """Other folds over the same rows and groups."""
-        other = Folds(folds)
-        other.groups = self.groups
-        return other
+        sides = ((f, f.train[keep[f.train]], f.predict[keep[f.predict]]) for f in self)
+        return Folds(replace(f, train=a, predict=b) for f, a, b in sides if len(a) and len(b))
 
     def caption(self) -> str:
-        return LEAK if self.in_sample else ""
+        return _(LEAK) if self.in_sample else ""
 
     def to_frame(self) -> pd.DataFrame:
         """Who trains and who is predicted: a column for each fold."""
         labels = self[0].labels
         roles = np.full((len(labels), len(self)), "", object)
         for k, fold in enumerate(self):
-            roles[fold.train, k] = "train"
-            roles[fold.predict, k] = "train and PREDICT" if fold.in_sample else "PREDICT"
-        return pd.DataFrame(roles, labels, [fold.title for fold in self])
+            roles[fold.train, k] = _("train")
+            roles[fold.predict, k] = _("train and PREDICT") if fold.in_sample else _("PREDICT")
+        return pd.DataFrame(roles, labels, [f"fold {fold.number}" for fold in self])
 
 
 class InSample:
@@ -129,6 +151,7 @@ class InSample:
         return "InSample()"
 
 
-def everyone(labels: pd.Index) -> Fold:
+def everyone(labels: pd.Index, outer: Folds | None) -> Fold:
     """The refit, written as a fold."""
-    return Fold(np.arange(len(labels)), np.arange(0), labels, number=0)
+    structure = outer.structure if outer else Structure()
+    return Fold(np.arange(len(labels)), np.arange(0), labels, 0, structure=structure)

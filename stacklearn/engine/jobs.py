@@ -1,72 +1,49 @@
 """Running many fits: in parallel, with a progress bar, and never the same one twice."""
 
-from collections.abc import Callable, Hashable, Iterable, MutableMapping
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
+import numpy as np
 from joblib import effective_n_jobs
 from joblib.parallel import get_active_backend
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from .folds import Fold
+from ..language import _
 from .records import Fit, Fits
-from .rows import Data, Model
 
 QUIET_SECONDS = 3
-Result = TypeVar("Result")
 
-Key: TypeAlias = tuple[str, bytes]  # (model name, training rows)
-
-
-class Shelf:
-    """The part of a larger cache that belongs to one X and y, as a Store."""
-
-    def __init__(self, cache: MutableMapping, data: Hashable) -> None:
-        self.cache, self.data = cache, data
-
-    def get(self, key: Key) -> Fit | None:
-        return self.cache.get((self.data, key))
-
-    def update(self, fits: dict[Key, Fit]) -> None:
-        self.cache.update({(self.data, key): fit for key, fit in fits.items()})
+# Finished work, for one X and y and one set of models. A fit's key is (name, training rows).
+Memory: TypeAlias = dict[Hashable, Any]
 
 
-# Finished fits. A store serves one X and y and one set of models.
-Store: TypeAlias = dict[Key, Fit] | Shelf
+def run(jobs: list[partial[Fit]], n_jobs: int | None, memory: Memory | None) -> Fits:
+    """Each job is `fit_fold(model, X, y, fold, name=...)`, waiting to be called."""
+    memory = {} if memory is None else memory
+    keys = [(job.keywords["name"], job.args[-1].key) for job in jobs]
+    new = {key: job for key, job in zip(keys, jobs) if key not in memory}
+    memory.update(zip(new, _spread(list(new.values()), n_jobs)))
+    return Fits(_reuse(memory[key], job) for key, job in zip(keys, jobs))
 
 
-def run(jobs: list[Callable[[], Result]], n_jobs: int | None) -> list[Result]:
-    """One flat list of jobs, so that any joblib back end can spread them."""
-    results: Iterable[Result]
-    if effective_n_jobs(n_jobs) == 1:
-        results = (job() for job in jobs)
-    else:
+def _spread(jobs: list[partial[Fit]], n_jobs: int | None) -> list[Fit]:
+    """One flat list of jobs, so that any joblib back end can share them out."""
+    fits: Iterable[Fit] = (job() for job in jobs)
+    if jobs and effective_n_jobs(n_jobs) > 1:
         streams = getattr(get_active_backend()[0], "supports_return_generator", False)
         parallel = Parallel(n_jobs, return_as="generator" if streams else "list")
-        results = parallel(delayed(job)() for job in jobs)
-    return list(tqdm(results, "Fitting", len(jobs), unit="fit", delay=QUIET_SECONDS, leave=False))
+        fits = parallel(delayed(job)() for job in jobs)
+    return list(tqdm(fits, _("Fitting"), len(jobs), unit="", delay=QUIET_SECONDS, leave=False))
 
 
-def fit_all(
-    fit_fold: Callable[..., Fit],
-    pairs: list[tuple[str, Model, Fold]],
-    X: Data,
-    y: Data,
-    n_jobs: int | None = None,
-    store: Store | None = None,
-    **options: object,
-) -> Fits:
-    """`fit_fold` for each (name, model, fold) whose training has not been done already."""
-    store = {} if store is None else store
-    done, jobs = {}, {}
-    for name, model, fold in pairs:
-        key = (name, fold.key)
-        if fit := store.get(key):
-            done[key] = fit
-        elif key not in jobs:
-            jobs[key] = partial(fit_fold, model, X, y, fold, name=name, **options)
-    fresh = dict(zip(jobs, run(list(jobs.values()), n_jobs))) if jobs else {}
-    store.update(fresh)
-    done.update(fresh)
-    return Fits(done[name, fold.key].reused_for(fold, X) for name, _, fold in pairs)
+def _reuse(fit: Fit, job: partial[Fit]) -> Fit:
+    """A copy serves every fold that has its training rows. Frozen, it is asked but not trained."""
+    *data, fold = job.args[1:]
+    if np.array_equal(fold.predict, fit.fold.predict):
+        return replace(fit, fold=fold)
+    again = job.func(FrozenEstimator(fit.model), *data, fold, **job.keywords)
+    return replace(fit, fold=fold, values=again.values)

@@ -1,23 +1,20 @@
-"""The data and settings behind a fitted stack."""
+"""What went into a fitted stack. What came out is in the stack's other attributes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from . import steps
-from .columns import Columns, with_features
-from .folds import Folds
-from .jobs import Store
-from .models import is_stack
+from .columns import with_features
+from .jobs import Memory
 from .rows import Data, Model, as_table
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What a stack was fitted from, kept so that it can be compared and shown afterwards."""
+    """Copies, so that changing the data or the settings afterwards changes no record."""
 
     X: Data
     y: np.ndarray
@@ -25,29 +22,27 @@ class Recipe:
     classes: np.ndarray  # empty in regression
     sample_weight: np.ndarray | None
     models: list[tuple[str, Model]]
-    columns: list[Columns]
     meta: Model
     passthrough: bool
     new_rows: str
     column_options: dict[str, Any]
-    store: Store
-    memo: dict[str, Any] = field(default_factory=dict)
+    memory: Memory
 
-    def once(self, key: str, work: Callable[[], Any]) -> Any:
+    def once(self, key: Hashable, work: Callable[[], Any]) -> Any:
         """A slow result, worked out the first time that it is asked for."""
-        if key not in self.memo:
-            self.memo[key] = work()
-        return self.memo[key]
+        if key not in self.memory:
+            self.memory[key] = work()
+        return self.memory[key]
 
-    def fit_options(self, folds: Folds) -> dict[str, Any]:
-        inner = any(is_stack(model) for model in [self.meta, *dict(self.models).values()])
-        return {"sample_weight": self.sample_weight, "outer": folds if inner else None}
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords of the steps that fit base models."""
+        return self.column_options | {"sample_weight": self.sample_weight}
 
-    def fit_meta(self, oof: pd.DataFrame, folds: Folds) -> Model:
+    @property
+    def meta_options(self) -> dict[str, Any]:
         features = self.X if self.passthrough else None
-        return steps.fit_meta(
-            self.meta, oof, self.y, passthrough=features, **self.fit_options(folds)
-        )
+        return {"passthrough": features, "sample_weight": self.sample_weight}
 
     def meta_input(self, columns: pd.DataFrame, X: Data) -> Data:
         """What the meta-model reads for the rows X, given the base models' columns for them."""

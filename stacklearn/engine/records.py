@@ -1,16 +1,16 @@
 """The record of a fit: which model, which rows, which values. The pictures only read these."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from ..language import _, listed
 from .columns import Columns
 from .display import ShownAsTable
 from .folds import LEAK, Fold
-from .models import blame
-from .rows import Data, Model, check_same_columns, count, listed, take
+from .rows import Model
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,32 +21,11 @@ class Fit(ShownAsTable):
     fold: Fold
     columns: Columns
     values: np.ndarray
-    features: pd.Index | None  # the names of X's columns, if it had any
-
-    @classmethod
-    def of(cls, model: Model, fold: Fold, columns: Columns, X: Data) -> "Fit":
-        values = np.empty((0, len(columns.headings)))
-        if len(fold.predict):
-            values = columns.read(model, take(X, fold.predict))
-        return cls(model, fold, columns, values, X.columns if isinstance(X, pd.DataFrame) else None)
+    features: pd.Index | None = None  # the names of X's columns, if it had any
 
     @property
     def name(self) -> str:
         return self.columns.name
-
-    def says(self, X_new: Data) -> np.ndarray:
-        """This copy's columns for any rows."""
-        check_same_columns(X_new, self.features)
-        with blame(f"The model {self.name!r} from {self.fold.title} could not predict"):
-            # A copy of the rows, because a model may scale its input in place.
-            return self.columns.read(self.model, take(X_new, np.arange(count(X_new))))
-
-    def reused_for(self, fold: Fold, X: Data) -> "Fit":
-        """The same copy serving another fold that has the same training rows."""
-        if np.array_equal(fold.predict, self.fold.predict):
-            return replace(self, fold=fold)
-        with blame(f"The model {self.name!r} failed on {fold.title}"):
-            return Fit.of(self.model, fold, self.columns, X)
 
     def caption(self) -> str:
         return f"{self.name}, {self.fold!r}"
@@ -68,7 +47,7 @@ class Fits(ShownAsTable, list[Fit]):
         return copies
 
     def caption(self) -> str:
-        return LEAK if any(fit.fold.in_sample for fit in self) else ""
+        return _(LEAK) if any(fit.fold.in_sample for fit in self) else ""
 
     def to_frame(self) -> pd.DataFrame:
         about = [
@@ -80,11 +59,3 @@ class Fits(ShownAsTable, list[Fit]):
             return pd.DataFrame(about).set_index("made by").rename_axis(None)
         table = pd.concat([fit.to_frame().assign(**more) for fit, more in zip(self, about)])
         return table[[*table.columns.difference(list(about[0]), sort=False), *about[0]]]
-
-
-def side_by_side(blocks: dict[Columns, np.ndarray], labels: pd.Index) -> pd.DataFrame:
-    """A labelled matrix from each model's block of values."""
-    headings = [heading for columns in blocks for heading in columns.headings]
-    if len(set(headings)) < len(headings):
-        raise ValueError(f"Two columns have one name ({listed(headings)}). Rename a model.")
-    return pd.DataFrame(np.hstack(list(blocks.values())), labels, headings)

@@ -1,175 +1,94 @@
-"""From a `cv` argument to folds, and the checks that keep those folds honest."""
+"""From a `cv` argument to (train, predict) pairs, for a stack and for the models inside it."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+from sklearn import model_selection as splitters
+from sklearn.base import clone
+from sklearn.utils.metadata_routing import get_routing_for_object
 
-from .folds import Fold, Folds, InSample
-from .rows import Data, listed
+from .folds import Fold, Folds, Structure
+from .models import classifies
+from .rows import Data, Model
 
-MAX_FOLDS = 5_000
+# These hand all of their rows on, so that row positions still hold for the models inside them.
+WRAPPERS = {"Pipeline", "ColumnTransformer", "FeatureUnion", "TransformedTargetRegressor",
+            "VotingClassifier", "VotingRegressor"}  # fmt: skip
 
 
-def split(
-    X: Data, y: np.ndarray, cv: Any, groups: np.ndarray | None, stratify: bool, seed: Any
-) -> list:
-    """The (train, predict) pairs that `cv` stands for."""
+def is_count(cv: Any) -> bool:
+    return cv is None or isinstance(cv, Integral)
+
+
+def split(X: Data, y: Data, cv: Any, groups: Data, classes: bool | None, seed: Any) -> list:
     with warnings.catch_warnings():
-        # check_groups and check_classes say these two things more exactly.
-        warnings.filterwarnings("ignore", "The groups parameter is ignored|The least populated")
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        if cv is None or isinstance(cv, Integral):
-            return _shuffled(y, 5 if cv is None else int(cv), groups, stratify, seed)
-        if isinstance(cv, str | type) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
-            raise ValueError(
-                "cv must be a number of folds, a splitter such as KFold(5), or a list of "
-                f"(train rows, predict rows) pairs. It is {cv!r}."
-            )
-        if not hasattr(cv, "split"):
-            pairs = list(cv)
-            _check_how_many(len(pairs))
-            return pairs
-        if hasattr(cv, "get_n_splits"):
-            _check_how_many(cv.get_n_splits(X, y, groups))
-        try:
-            return list(cv.split(X, y, groups))
-        except ValueError as error:
-            raise ValueError(
-                f"{type(cv).__name__} cannot split these {len(y)} rows: {error} "
-                "Use fewer folds or another splitter."
-            ) from error
+        # The guards on groups and classes say these things more exactly.
+        ours = "The groups parameter is ignored|The least populated|The number of unique classes"
+        warnings.filterwarnings("ignore", ours)
+        if is_count(cv):
+            return _shuffled(np.asarray(y), int(cv or 5), groups, bool(classes), seed)
+        return list(cv.split(X, y, groups) if hasattr(cv, "split") else cv)
 
 
-def _check_how_many(n_folds: int) -> None:
-    if not 1 <= n_folds <= MAX_FOLDS:
-        raise ValueError(f"cv gives {n_folds:,} folds. Use from 1 to {MAX_FOLDS:,}; 5 is usual.")
-
-
-def _shuffled(y: np.ndarray, k: int, groups: np.ndarray | None, stratify: bool, seed: Any) -> list:
-    if k < 2:
-        raise ValueError(
-            f"cv={k} leaves no rows to predict. Use 2 folds or more, or for one holdout "
-            "cv=ShuffleSplit(n_splits=1, test_size=0.5, random_state=0)."
-        )
-    _check_how_many(k)
-    most, what = (len(y), "rows") if groups is None else (len(pd.unique(groups)), "groups")
-    if most < 2:
-        raise ValueError(f"Folds need 2 {what} or more, and there is only {most} (1 sample).")
-    largest = int(pd.Series(y).value_counts().max()) if stratify else len(y)
-    if groups is None and 2 <= largest < min(k, len(y)):
-        raise ValueError(
-            f"{k} folds are too many for {len(y)} rows: even the largest class has only {largest}, "
-            f"so it cannot be in every fold. Use cv={largest} or fewer, or cv=LeaveOneOut()."
-        )
-    if most < k:
-        raise ValueError(f"{k} folds are too many for {most} {what}. Use cv={most} or fewer.")
-    plain, balanced = (
-        (KFold, StratifiedKFold) if groups is None else (GroupKFold, StratifiedGroupKFold)
-    )
-    if stratify and largest >= k:
-        pairs = list(balanced(k, shuffle=True, random_state=seed).split(y, y, groups))
+def _shuffled(y: np.ndarray, k: int, groups: Data, classes: bool, seed: Any) -> list:
+    plain, even = splitters.KFold, splitters.StratifiedKFold
+    if groups is not None:
+        plain, even = splitters.GroupKFold, splitters.StratifiedGroupKFold
+    if classes and pd.Series(y).value_counts().max() >= k:
+        pairs = list(even(k, shuffle=True, random_state=seed).split(y, y, groups))
         # With few groups, balancing the classes can leave a fold empty.
         if all(len(predict) for _, predict in pairs):
             return pairs
     return list(plain(k, shuffle=True, random_state=seed).split(y, y, groups))
 
 
-def as_fold(pair: Any, labels: pd.Index, number: int = 1, cv: Any = None) -> Fold:
-    """A checked Fold from a pair of row positions, or of True/False masks."""
-    try:
-        train, predict = pair
-    except (TypeError, ValueError):
-        raise ValueError(
-            f"Fold {number} must be one pair, (train rows, predict rows), such as folds[0]."
-        ) from None
-    train, predict = (_positions(rows, len(labels), number) for rows in (train, predict))
-    in_sample = isinstance(cv, InSample) or getattr(pair, "in_sample", False)
-    times_predicted = np.bincount(predict, minlength=len(labels))
-    if times_predicted.max() > 1:
-        raise ValueError(f"Fold {number} lists a row to predict twice. List each row once.")
-    if not in_sample and len(both := train[times_predicted[train] > 0]):
-        raise ValueError(
-            f"Fold {number} trains on row {listed(labels[both])} and also predicts it, so the "
-            "answer leaks into the prediction. Keep the two sides apart, or use cv=sl.InSample() "
-            "to make this mistake on purpose."
-        )
-    return Fold(train, predict, labels, number, in_sample)
+def in_time(time: np.ndarray, k: int, gap: int = 0) -> list:
+    """Up to k folds that train only on earlier times. Rows of one time stay on one side."""
+    times, place = np.unique(time, return_inverse=True)
+    blocks = np.array_split(np.arange(len(times)), min(k + 1, len(times)))[1:]
+    sides = [(place < block[0] - gap, np.isin(place, block)) for block in blocks]
+    return [(np.flatnonzero(a), np.flatnonzero(b)) for a, b in sides if a.any()]
 
 
-def _positions(rows: Any, n_rows: int, number: int) -> np.ndarray:
-    rows = np.asarray(rows)
-    if rows.dtype == bool and rows.shape == (n_rows,):
-        rows = np.flatnonzero(rows)
-    if not rows.size:
-        raise ValueError(f"Fold {number} needs at least one row to train on and one to predict.")
-    if rows.dtype.kind not in "iu" or rows.ndim != 1 or rows.min() < 0 or rows.max() >= n_rows:
-        raise ValueError(
-            f"Fold {number} must list row positions: whole numbers from 0 to {n_rows - 1}."
-        )
-    return rows.astype(np.intp)
-
-
-def checked_fold(fold: Any, labels: pd.Index, number: int = 1) -> Fold:
-    """A fold that a caller handed to a step, made sure to be about these rows."""
-    if not isinstance(fold, Fold):
-        return as_fold(fold, labels, number)
-    if not fold.labels.equals(labels):
-        raise ValueError("These folds were made for other rows. Call make_folds on this X and y.")
-    return fold
-
-
-def checked_folds(folds: Any, labels: pd.Index) -> Folds:
-    if not isinstance(folds, Iterable):
-        raise ValueError(f"Make the folds first: folds = sl.make_folds(X, y, cv={folds!r}).")
-    return Folds(checked_fold(fold, labels, number) for number, fold in enumerate(folds, 1))
-
-
-def check_groups(folds: Folds) -> None:
-    """Refuse a fold that has one group on both of its sides."""
-    if folds.groups is None or folds.in_sample:
-        return
-    codes, names = pd.factorize(folds.groups)
-    for fold in folds:
-        if len(both := np.intersect1d(codes[fold.train], codes[fold.predict])):
-            raise ValueError(
-                f"Fold {fold.number} splits the group {names[both[0]]}: some of its rows train "
-                "the model that predicts the others, which leaks. Use a number such as cv=5, or "
-                "a splitter for groups such as GroupKFold."
+def keeping_to(structure: Structure, model: Model, y: np.ndarray, fold: Fold) -> Model:
+    """The model, with any folds that it makes of `fold.train` held to the groups and time order."""
+    if structure.groups is None and structure.time is None:
+        return model
+    model, within, y = clone(model), structure.at(fold.train), y[fold.train]
+    for part in _makes_folds(model, within.time is not None):
+        if is_count(part.cv) and within.time is not None:
+            pairs = in_time(within.time, part.cv or 5, within.gap)
+        elif within.groups is None:
+            continue
+        elif is_count(part.cv):
+            k = min(part.cv or 5, len(pd.unique(within.groups)))
+            pairs = split(
+                y, y, k, within.groups, classifies(part), getattr(part, "random_state", 0) or 0
             )
+        elif get_routing_for_object(part.cv).consumes("split", ["groups"]):
+            pairs = split(y, y, part.cv, within.groups, None, None)
+        else:
+            continue
+        labels = fold.labels[fold.train]
+        part.cv = Folds(Fold(a, b, labels, k, False, within) for k, (a, b) in enumerate(pairs, 1))
+    return model
 
 
-def check_classes(folds: Folds, y: np.ndarray) -> None:
-    """Every model needs two classes to learn from. Warn when one will miss a third."""
-    codes, classes = pd.factorize(y)
-    if len(classes) < 2:
-        raise ValueError(
-            f"y has only one class, {classes[0]}, so there is nothing to tell apart. "
-            "Add rows of another class."
-        )
-    learners = [(f"Fold {fold.number}", fold.train) for fold in folds]
-    gaps = []
-    for who, rows in [*learners, ("The meta-model", folds.predicted)]:
-        absent = np.bincount(codes[rows], minlength=len(classes)) == 0
-        gap = f"{who} has no training row of class {listed(classes[absent])}"
-        if len(classes) - absent.sum() < 2:
-            rare = np.bincount(codes)[absent].max() < 2
-            way_out = (
-                "That class has a single row, and no choice of folds can help: add rows of it."
-                if rare
-                else "Use folds that spread each class, such as cv=2 (shuffled and stratified), "
-                "and with groups or time order, rows of each class in more of them."
-            )
-            raise ValueError(f"{gap}, which leaves only one class to learn. {way_out}")
-        if absent.any():
-            gaps.append(gap)
-    if gaps:
-        warnings.warn(
-            f"{'. '.join(gaps[:3])}. A model gives probability 0 to a class that it has never "
-            "seen. If that label is a typing mistake, correct it; if not, add rows of it.",
-            stacklevel=3,
-        )
+def _makes_folds(model: Any, in_time: bool) -> Iterator[Model]:
+    """The parts of a model whose `cv` takes a list of folds. In time order, some rows are never
+    predicted, which scikit-learn's stackers and its calibration without an ensemble refuse."""
+    name, library = type(model).__name__, type(model).__module__.split(".")[0]
+    if isinstance(model, list | tuple):
+        for part in model:
+            yield from _makes_folds(part, in_time)
+    elif library == "sklearn" and name in WRAPPERS:
+        yield from _makes_folds(list(model.get_params(deep=False).values()), in_time)
+    elif "cv" in getattr(model, "__dict__", ()):
+        needs_every_row = name.startswith("Stacking") or not getattr(model, "ensemble", True)
+        takes_folds = name.endswith(("CV", "Selector")) or needs_every_row
+        if library == "stacklearn" or (takes_folds and not (in_time and needs_every_row)):
+            yield model

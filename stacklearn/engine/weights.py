@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, NuSVC
 
 from .models import last_step, readable_by
-from .rows import Data, Model, as_table, one_per_row
+from .rows import Data, Model, as_table, filled_rows, take
 
 IMPORTANCE_ROWS = 2_000
 
@@ -22,6 +22,8 @@ def has_weights(meta: Model) -> bool:
 def coefficients(meta: Model, names: list[str] | None = None) -> pd.Series | pd.DataFrame:
     """The weights by column. Behind a pipeline, they apply to what its earlier steps put out."""
     last = last_step(meta)
+    if hasattr(last, "models_"):  # one weight for each model, however many columns it has
+        return pd.Series(last.coef_, last.models_, name="weight")
     coef = np.atleast_2d(last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_)
     if isinstance(meta, Pipeline) and len(meta) > 1:
         named = all(hasattr(step, "get_feature_names_out") for _, step in meta.steps[:-1])
@@ -39,18 +41,24 @@ def coefficients(meta: Model, names: list[str] | None = None) -> pd.Series | pd.
     return pd.DataFrame(coef.T, names, pd.Index(toward, name="weight toward"))
 
 
-def importances(meta: Model, matrix: Data, y: Data, rows: np.ndarray) -> pd.Series:
+def flat(weights: pd.Series | pd.DataFrame) -> pd.Series:
+    """One weight a line. Where each class has its own, the name says which class it is toward."""
+    if isinstance(weights, pd.Series):
+        return weights
+    names = [f"{column} → {label}" for label in weights.columns for column in weights.index]
+    return pd.Series(weights.to_numpy().T.ravel(), names)
+
+
+def importances(meta: Model, matrix: Data, y: np.ndarray, rows: Data = None) -> pd.Series:
     """How much worse the meta-model does on its own rows when one column is shuffled."""
     from sklearn.inspection import permutation_importance  # slow to import, and seldom needed
 
+    rows = filled_rows(matrix) if rows is None else rows
     if len(rows) > IMPORTANCE_ROWS:
         rows = np.random.default_rng(0).choice(rows, IMPORTANCE_ROWS, replace=False)
-    sample = matrix[rows].toarray() if sparse.issparse(matrix) else matrix.iloc[rows]
+    sample = matrix[rows].toarray() if sparse.issparse(matrix) else take(matrix, rows)
+    scoring = "accuracy" if is_classifier(meta) else "neg_mean_squared_error"
     drop = permutation_importance(
-        meta,
-        readable_by(meta, sample),
-        one_per_row(y, matrix)[rows],
-        scoring="accuracy" if is_classifier(meta) else "neg_mean_squared_error",
-        random_state=0,
+        meta, readable_by(meta, sample), y[rows], scoring=scoring, random_state=0
     )
     return pd.Series(drop.importances_mean, as_table(sample).columns, name="permutation importance")

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..engine.columns import Columns, aligned
-from ..engine.models import readable_by
-from ..engine.recipe import Recipe
+from ..engine.columns import Columns
 from ..engine.rows import Data, Model, take
+from ..stack import Stack, ask_meta
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,20 @@ class Answer:
         parts = (None if part is None else part[rows] for part in (self.probabilities, self.scores))
         return Answer(self.predicted[rows], *parts)
 
+    def heights(self, classes: np.ndarray) -> np.ndarray:
+        """A smooth column for each class, the highest being the answer. For numbers, the answer."""
+        if not len(classes):
+            return self.predicted[:, None]
+        votes = smooth = (self.predicted[:, None] == classes).astype(float)
+        if self.scores is not None:
+            smooth = self.scores if self.scores.ndim == 2 else np.outer(self.scores, [-1, 1])
+        elif self.probabilities is not None:
+            smooth = np.log(
+                self.probabilities.clip(1e-15)
+            )  # a near-certain model's line is straight
+        agree = smooth.shape == votes.shape and (smooth.argmax(1) == votes.argmax(1)).all()
+        return smooth if agree else votes
+
     def given_to(self, y: np.ndarray, classes: np.ndarray) -> np.ndarray:
         """The probability that each row's true class was given. NaN if there are none."""
         if self.probabilities is None:
@@ -29,6 +42,7 @@ class Answer:
 
 
 def row_name(name: str) -> str:
+    """A base model's row in a comparison. "average" and "stack" are taken."""
     return f"{name} (base model)" if name in ("average", "stack") else name
 
 
@@ -60,22 +74,21 @@ def average(answers: list[Answer], classes: np.ndarray) -> Answer:
 
 
 def meta_answer(meta: Model, matrix: Data, classes: np.ndarray) -> Answer:
-    matrix = readable_by(meta, matrix)
+    predicted = ask_meta(meta, "predict", matrix, classes)
     if hasattr(meta, "predict_proba"):
-        return Answer(meta.predict(matrix), aligned(meta.predict_proba(matrix), meta, classes))
-    scores = meta.decision_function(matrix) if hasattr(meta, "decision_function") else None
-    return Answer(meta.predict(matrix), scores=scores)
+        return Answer(predicted, ask_meta(meta, "predict_proba", matrix, classes))
+    if hasattr(meta, "decision_function") and np.array_equal(meta.classes_, classes):
+        return Answer(predicted, scores=ask_meta(meta, "decision_function", matrix, classes))
+    return Answer(predicted)
 
 
-def all_answers(recipe: Recipe, meta: Model, matrix: pd.DataFrame, X: Data) -> dict[str, Answer]:
+def all_answers(stack: Stack, meta: Model, matrix: pd.DataFrame, X: Data) -> dict[str, Answer]:
     """`matrix` holds the base models' columns for the rows X."""
-    answers, values, start = {}, matrix.to_numpy(), 0
-    for columns in recipe.columns:
-        stop = start + len(columns.headings)
-        answers[row_name(columns.name)] = base_answer(
-            columns, values[:, start:stop], recipe.classes
-        )
-        start = stop
+    recipe, ends = stack.recipe_, np.cumsum([len(each.headings) for each in stack.columns_])
+    answers = {
+        row_name(columns.name): base_answer(columns, values, recipe.classes)
+        for columns, values in zip(stack.columns_, np.hsplit(matrix.to_numpy(), ends))
+    }
     return answers | {
         "average": average(list(answers.values()), recipe.classes),
         "stack": meta_answer(meta, recipe.meta_input(matrix, X), recipe.classes),
@@ -93,8 +106,9 @@ class Trial:
 
     @classmethod
     def on_training_rows(
-        cls, recipe: Recipe, meta: Model, matrix: pd.DataFrame, rows: np.ndarray
+        cls, stack: Stack, meta: Model, matrix: pd.DataFrame, rows: np.ndarray
     ) -> "Trial":
-        X = take(recipe.X, rows)
-        weights = None if recipe.sample_weight is None else recipe.sample_weight[rows]
-        return cls(X, recipe.y[rows], weights, all_answers(recipe, meta, matrix.take(rows), X))
+        recipe = stack.recipe_
+        X, weights = take(recipe.X, rows), recipe.sample_weight
+        answers = all_answers(stack, meta, matrix.take(rows), X)
+        return cls(X, recipe.y[rows], None if weights is None else weights[rows], answers)

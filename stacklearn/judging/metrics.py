@@ -11,6 +11,7 @@ from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.metaestimators import available_if
 
 from ..engine.rows import Data
+from ..language import N_, _, refusal
 from .answers import Answer, Trial
 
 
@@ -22,19 +23,23 @@ class Loss:
     per_row: Callable[[Answer, np.ndarray], np.ndarray]
     better = -1  # lower is better
 
+    @property
+    def title(self) -> str:
+        return _(self.name)
+
     def __call__(self, answer: Answer, trial: Trial) -> float:
         return float(np.average(self.per_row(answer, trial.y), weights=trial.sample_weight))
 
 
-MSE = Loss("MSE", lambda answer, y: (answer.predicted - y) ** 2)
-ERROR_RATE = Loss("error rate", lambda answer, y: (answer.predicted != y).astype(float))
+MSE = Loss(N_("MSE"), lambda answer, y: (answer.predicted - y) ** 2)
+ERROR_RATE = Loss(N_("error rate"), lambda answer, y: (answer.predicted != y).astype(float))
 
 
 def log_loss(classes: np.ndarray) -> Loss:
     def per_row(answer: Answer, y: np.ndarray) -> np.ndarray:
         return -np.log(answer.given_to(y, classes).clip(np.finfo(float).eps, 1))
 
-    return Loss("log loss", per_row)
+    return Loss(N_("log loss"), per_row)
 
 
 def default_loss(trial: Trial, classes: np.ndarray) -> Loss:
@@ -51,8 +56,8 @@ class Scorer:
 
     def __init__(self, scoring: Any, classes: np.ndarray) -> None:
         if not isinstance(scoring, str) and not callable(scoring):
-            raise ValueError('scoring must be one name, such as "r2", or a make_scorer(...).')
-        self.name = scoring if isinstance(scoring, str) else "score"
+            raise refusal('scoring must be one name, such as "r2", or a make_scorer(...).')
+        self.name = self.title = scoring if isinstance(scoring, str) else "score"
         self.scorer, self.classes = get_scorer(scoring), classes
 
     def __call__(self, answer: Answer, trial: Trial) -> float:
@@ -60,9 +65,11 @@ class Scorer:
         try:
             return float(self.scorer(Replay(answer, self.classes), trial.X, trial.y, **weights))
         except (AttributeError, TypeError, ValueError) as error:
-            raise ValueError(
-                f"The score {self.name!r} does not work for every row of this comparison: {error} "
-                "Choose another, or leave scoring out."
+            raise refusal(
+                "The score {name!r} does not work for every row of this comparison: {error} "
+                "Choose another, or leave scoring out.",
+                name=self.name,
+                error=error,
             ) from error
 
 

@@ -5,18 +5,19 @@ trained without folds i and j serves both of them, so 5 folds need only 10 more 
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..engine import steps
+from .. import steps
 from ..engine.folds import Fold, Folds
-from ..engine.jobs import fit_all
-from ..engine.models import ModelError
-from ..engine.records import Fit
-from ..engine.rows import listed
-from ..engine.stack import Stack
+from ..engine.jobs import run
+from ..engine.records import Fit, Fits
+from ..guards.models import ModelError
+from ..language import _, listed, ngettext, paragraph
+from ..stack import Stack
 from .answers import Trial
 from .spread import weights_table
 
@@ -29,61 +30,88 @@ class Nested:
     folds: list[Fold]  # the outer folds that were scored
     trials: list[Trial]
     weights: pd.DataFrame | None
-    notes: list[str]
 
 
 def needs_test_rows(reason: str) -> ValueError:
-    return ValueError(
-        f"{reason} Keep some test rows out of the training data, and call "
-        "sl.compare(stack, X_test, y_test)."
+    way_out = _(
+        "Keep some test rows out of the training data, and call sl.compare(stack, X_test, y_test)."
     )
+    return ValueError(paragraph(reason, way_out))
 
 
 def cross_validate(stack: Stack) -> Nested:
-    recipe = stack.recipe_
-    plans, wanted, notes = _plan(stack)
-    known = {(fit.name, fit.fold.key): fit for fit in stack.fits_}
-    pairs = [(name, model, fold) for name, model in recipe.models for fold in wanted]
-    options = recipe.column_options | recipe.fit_options(stack.folds_)
+    recipe, (plans, wanted) = stack.recipe_, _plan(stack)
+    jobs = [
+        partial(_values_only, model, recipe.X, recipe.y, fold, name=name, **recipe.options)
+        for name, model in recipe.models
+        for fold in wanted
+    ]
     trials, metas = [], {}
     try:
-        shared = fit_all(_values_only, pairs, recipe.X, recipe.y, stack.n_jobs, known, **options)
+        shared = run(jobs, stack.n_jobs, dict(recipe.memory))
         by_key = {(fit.name, fit.fold.key): fit for fit in shared}
         for outer, inner in plans:
-            copies = [(by_key[name, fold.key], fold) for name, _ in recipe.models for fold in inner]
-            oof = steps.assemble([_part(fit, fold) for fit, fold in copies])
-            meta = metas[outer.title] = recipe.fit_meta(oof, inner)
+            copies = [
+                (by_key[name, fold.key], fold) for name in dict(recipe.models) for fold in inner
+            ]
+            oof = steps.assemble(Fits(_part(fit, fold) for fit, fold in copies))
+            meta = steps.fit_meta(recipe.meta, oof, recipe.y, outer=inner, **recipe.meta_options)
+            metas[f"fold {outer.number}"] = meta
             if recipe.new_rows == "refit":  # the outer fold's own fit is the inner stack's refit
                 unseen = [fit for fit in stack.fits_ if fit.fold is outer]
             else:
-                unseen = [_part(fit, outer) for fit, _ in copies]
-            matrix = steps.assemble(unseen)
-            trials.append(Trial.on_training_rows(recipe, meta, matrix, outer.predict))
+                unseen = [_part(fit, outer) for fit, fold in copies]
+            matrix = steps.assemble(Fits(unseen))
+            trials.append(Trial.on_training_rows(stack, meta, matrix, outer.predict))
     except ModelError as error:
-        reason = f"Nested folds leave fewer rows to train on, and then this happened. {error}\n"
+        reason = _(
+            "Nested folds leave fewer rows to train on, and then this happened. {error}",
+            error=error,
+        )
         raise needs_test_rows(reason) from error
-    return Nested([outer for outer, _ in plans], trials, weights_table(stack, metas), notes)
+    return Nested([outer for outer, inner in plans], trials, weights_table(stack, metas))
 
 
-def _plan(stack: Stack) -> tuple[list[tuple[Fold, Folds]], list[Fold], list[str]]:
+def notes(stack: Stack, scored: list[Fold]) -> list[str]:
+    dropped = sorted({f.number for f in stack.folds_} - {f.number for f in scored})
+    found = [
+        ngettext(
+            "Fold {folds} is dropped from every row: too few rows are left to build a stack "
+            "inside it.",
+            "Folds {folds} are dropped from every row: too few rows are left to build a stack "
+            "inside them.",
+            len(dropped),
+            folds=listed(dropped),
+        )
+    ] * bool(dropped)
+    if (n := len(stack.oof_)) < FEW_ROWS:
+        found.append(_("With only {n} rows, take this as a hint and not as a finding.", n=n))
+    return found
+
+
+def _plan(stack: Stack) -> tuple[list[tuple[Fold, Folds]], list[Fold]]:
     """Each outer fold with its inner folds, and one fold to fit for each set of training rows."""
     folds, recipe = stack.folds_, stack.recipe_
     if folds.in_sample:
-        raise needs_test_rows("With InSample every row was trained on, so none can give a score.")
+        raise needs_test_rows(
+            _("With InSample every row was trained on, so none can give a score.")
+        )
     if all(len(repeat) < 3 for repeat in folds.repeats()):
-        kind = "two folds" if len(folds.repeats()[0]) == 2 else "one holdout at a time"
-        raise needs_test_rows(f"With {kind}, no rows are unseen by both levels of the stack.")
-    if len(recipe.y) < MIN_ROWS:
-        raise needs_test_rows(f"{len(recipe.y)} rows are too few to score; it takes {MIN_ROWS}.")
+        raise needs_test_rows(
+            _("With two folds, or one holdout at a time, no rows are unseen by both levels.")
+        )
+    if (n := len(recipe.y)) < MIN_ROWS:
+        raise needs_test_rows(
+            _("{n} rows are too few to score; it takes {least}.", n=n, least=MIN_ROWS)
+        )
     fitted = {fold.key for fold in folds}
     codes = pd.factorize(recipe.y)[0]
-    plans, dropped, wanted = [], [], dict[bytes, Fold]()
+    plans, wanted = [], dict[bytes, Fold]()
     for repeat in folds.repeats():
         for outer in repeat:
             inner = repeat.within(outer.train)
             learners = [fold.train for fold in inner] + [inner.predicted] if inner else []
             if not inner or (len(recipe.classes) and any(np.ptp(codes[r]) == 0 for r in learners)):
-                dropped.append(outer.number)
                 continue
             plans.append((outer, inner))
             for fold in inner:
@@ -92,16 +120,21 @@ def _plan(stack: Stack) -> tuple[list[tuple[Fold, Folds]], list[Fold], list[str]
                 wanted[fold.key] = replace(fold, predict=np.unique(np.concatenate(rows)))
             if max(len(folds), len(wanted.keys() - fitted)) > MAX_FITS:
                 raise needs_test_rows(
-                    f"Nesting {len(folds)} folds takes more than the limit of {MAX_FITS} fits of "
-                    "each model: the count grows with the square of the folds."
+                    _(
+                        "Nesting {n} folds takes more than the limit of {most} fits of each "
+                        "model: the count grows with the square of the folds.",
+                        n=len(folds),
+                        most=MAX_FITS,
+                    )
                 )
-    why = "too few rows are left to build a stack inside it"
     if len(plans) < 2:
-        raise needs_test_rows(f"Fewer than two folds can be scored: in each other one, {why}.")
-    notes = [f"Fold {listed(dropped)} is dropped from every row: {why}."] if dropped else []
-    if len(recipe.y) < FEW_ROWS:
-        notes.append(f"With only {len(recipe.y)} rows, take this as a hint and not as a finding.")
-    return plans, list(wanted.values()), notes
+        raise needs_test_rows(
+            _(
+                "Fewer than two folds can be scored: the others leave too few rows to build a "
+                "stack inside them."
+            )
+        )
+    return plans, list(wanted.values())
 
 
 def _values_only(*args: Any, **options: Any) -> Fit:

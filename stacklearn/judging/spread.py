@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ..engine.models import ModelError
+from .. import steps
 from ..engine.rows import Model
-from ..engine.stack import Stack
-from ..engine.weights import coefficients, has_weights
+from ..engine.weights import coefficients, flat, has_weights
+from ..guards.models import ModelError
+from ..stack import Stack
 
 
 def weights_table(stack: Stack, metas: dict[str, Model]) -> pd.DataFrame | None:
@@ -18,20 +19,12 @@ def weights_table(stack: Stack, metas: dict[str, Model]) -> pd.DataFrame | None:
     return pd.DataFrame(found).T
 
 
-def flat(weights: pd.Series | pd.DataFrame) -> pd.Series:
-    """One weight a line. With three or more classes, the name says which class it is toward."""
-    if isinstance(weights, pd.Series):
-        return weights
-    names = [f"{column} → {label}" for label in weights.columns for column in weights.index]
-    return pd.Series(weights.to_numpy().T.ravel(), names)
-
-
 def without_each_part(stack: Stack) -> pd.DataFrame | None:
     """The weights with each fold's rows left out of the matrix, or each fifth where the folds are
     too few or too many for that. No base model is fitted."""
     if not has_weights(stack.final_estimator_):
         return None
-    parts, metas = [fold.predict for fold in stack.folds_], {}
+    recipe, parts, metas = stack.recipe_, [fold.predict for fold in stack.folds_], {}
     if not 3 <= len(parts) <= 10:
         parts = [stack.folds_.predicted[part::5] for part in range(5)]
     for part, rows in enumerate(parts):
@@ -39,7 +32,9 @@ def without_each_part(stack: Stack) -> pd.DataFrame | None:
         values[rows] = np.nan
         oof = pd.DataFrame(values, stack.oof_.index, stack.oof_.columns)
         try:
-            metas[f"without part {part + 1}"] = stack.recipe_.fit_meta(oof, stack.folds_)
+            metas[f"without part {part + 1}"] = steps.fit_meta(
+                recipe.meta, oof, recipe.y, outer=stack.folds_, **recipe.meta_options
+            )
         except ModelError:  # on tiny data, the rest may hold one class only
             return None
     return weights_table(stack, metas)

@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 
 from ..engine.folds import Fold
 from ..engine.rows import take
+from ..language import N_, _, paragraph
 from .answers import Trial
 from .metrics import Loss, Scorer
 from .nested import MIN_ROWS
@@ -37,8 +38,7 @@ def noise_over_rows(trial: Trial, metric: Loss | Scorer) -> pd.DataFrame:
         return pd.DataFrame(losses) / np.sqrt(n)
     rng, scores = np.random.default_rng(0), []
     with warnings.catch_warnings(action="ignore"):
-        for _ in range(RESAMPLES):
-            rows = rng.integers(n, size=n)
+        for rows in (rng.integers(n, size=n) for draw in range(RESAMPLES)):
             again = replace(trial, X=take(trial.X, rows), y=trial.y[rows])
             with suppress(ValueError):  # a resample can miss a class that the score needs
                 scores.append(
@@ -52,22 +52,38 @@ def margin_over_rows(differences: pd.Series, n_rows: int) -> float:
     return float(stdtrit(n_rows - 1, 0.975) * differences.std()) if n_rows >= MIN_ROWS else np.inf
 
 
+AGAINST_BEST = {
+    "wins": N_("The stack beats the best single model, {rival} ({figures})."),
+    "loses": N_("The stack loses to the best single model, {rival} ({figures})."),
+    "unclear": N_("The stack is within the noise of the best single model, {rival} ({figures})."),
+}
+AGAINST_AVERAGE = {
+    "wins": N_("It beats the plain average ({figures})."),
+    "loses": N_("It loses to the plain average ({figures})."),
+    "unclear": N_("It is within the noise of the plain average ({figures})."),
+}
+
+
 def verdict(scores: pd.Series, metric: Loss | Scorer, margin: Callable[[str], float]) -> str:
     """The stack against the best single model, then against the plain average."""
-    best = (scores.drop(["average", "stack"]) * metric.better).idxmax()
-    rivals = {best: f"the best single model, {best}", "average": "the plain average"}
-    clauses = []
-    for rival, words in rivals.items():
+    best, sentences = (scores.drop(["average", "stack"]) * metric.better).idxmax(), []
+    for rival, messages in [(best, AGAINST_BEST), ("average", AGAINST_AVERAGE)]:
         gain, noise = (scores["stack"] - scores[rival]) * metric.better, margin(rival)
-        numbers = f"{metric.name} {figure(scores['stack'])} against {figure(scores[rival])}"
         if not np.isfinite(noise):
-            return (
-                f"There are too few test rows to tell whether the stack beats {words} ({numbers})."
+            return _(
+                "There are too few test rows to tell whether the stack beats {rival}.", rival=rival
             )
+        figures = _(
+            "{score} {ours} against {theirs}; noise ±{noise}",
+            score=metric.title,
+            ours=figure(scores["stack"]),
+            theirs=figure(scores[rival]),
+            noise=figure(noise, 2),
+        )
         tie = abs(gain) <= noise or np.isclose(scores["stack"], scores[rival], 1e-9, 1e-20)
-        verb = "is within the noise of" if tie else "beats" if gain > 0 else "loses to"
-        clauses.append(f"{verb} {words} ({numbers}; noise ±{figure(noise, 2)})")
-    return f"The stack {clauses[0]}, and it {clauses[1]}."
+        outcome = "unclear" if tie else "wins" if gain > 0 else "loses"
+        sentences.append(_(messages[outcome], rival=rival, figures=figures))
+    return paragraph(*sentences)
 
 
 def figure(value: float, digits: int = 3) -> str:

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from textwrap import fill
+from textwrap import fill, wrap
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -14,14 +14,12 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
-from ..engine.folds import LEAK
 from ..engine.rows import Data
-from ..engine.stack import Stack, check_fitted_stack
 from ..judging.compare import Comparison, compare
-from ..judging.spread import flat
-from ..judging.verdict import figure
+from ..language import N_, _, paragraph
+from ..stack import Stack, check_fitted_stack
 from ..story import bars, sentences, tables
-from ..story.text import cell, number, short, spaced
+from ..story.text import Panel, cell, short, spaced
 from ..story.view import View
 from .palette import PALETTE
 
@@ -46,9 +44,9 @@ def _axes(ax: Axes | None, height: float, width: float = 7.5) -> Axes:
 
 def _finish(ax: Axes, stack: Stack, title: str) -> Axes:
     """Add the title, then make all text plain text that can be Japanese."""
-    ax.set_title(
-        f"{title}\n{LEAK}" if stack.folds_.in_sample else title, loc="left", fontsize="medium"
-    )
+    width = int(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * 10)
+    lines = [fill(line, max(width, 30)) for line in (title, stack.folds_.caption()) if line]
+    ax.set_title("\n".join(lines), loc="left", fontsize="medium")
     for text in ax.findobj(Text):
         text.set(parse_math=False, fontfamily=[*plt.rcParams["font.family"], _japanese_font()])
     return ax
@@ -60,7 +58,7 @@ def _name_rows(ax: Axes, names: Any) -> None:
 
 
 def plot_folds(stack: Stack, *, ax: Axes | None = None) -> Axes:
-    """Who trains and who is predicted in each fold."""
+    """Who trains and who is predicted in each fold of a fitted stack. It draws on ax, if given."""
     view = View(stack)
     strips = tables.strips(view)
     ax = _axes(ax, 1.6 + 0.35 * len(strips["lines"]))
@@ -74,18 +72,14 @@ def plot_folds(stack: Stack, *, ax: Axes | None = None) -> Axes:
     rows = spaced(view.n, strips["length"])
     ticks = spaced(len(rows), 12 if view.n <= 12 else 5)
     ax.set_xticks(ticks + 0.5, [short(cell(label), 12) for label in view.labels[rows[ticks]]])
-    ax.set(
-        xlim=(0, len(rows)),
-        xlabel=" ".join([f"{view.labels.name or 'row'}.", strips["note"]]).strip(". "),
-    )
-    names = {"both": "train and\npredict"}
-    patches = [Patch(color=PALETTE[role], label=names.get(role, role)) for role in strips["roles"]]
+    ax.set(xlim=(0, len(rows)), xlabel=strips["note"] or view.labels.name or _("row"))
+    patches = [Patch(color=PALETTE[r], label=_(tables.ROLE_NAMES[r])) for r in strips["roles"]]
     ax.legend(handles=patches, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    return _finish(ax, stack, "The folds")
+    return _finish(ax, stack, _("The folds"))
 
 
 def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
-    """The out-of-fold matrix. Rows that no fold predicts are grey."""
+    """A fitted stack's out-of-fold matrix, with empty rows in grey. It draws on ax, if given."""
     view = View(stack)
     rows = spaced(view.n, MOST_ROWS)
     matrix = stack.oof_.take(rows).iloc[:, :MOST_BARS]
@@ -96,87 +90,82 @@ def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
     )
     if len(rows) <= MOST_NUMBERED_ROWS and matrix.shape[1] <= 10:
         for (row, column), value in np.ndenumerate(matrix):
-            ax.text(
-                column,
-                row,
-                "empty" if np.isnan(value) else view.value(value),
-                ha="center",
-                va="center",
-                color="black",
-            )
+            text = _("empty") if np.isnan(value) else view.value(value)
+            ax.text(column, row, text, ha="center", va="center", color="black")
     else:
         ax.figure.colorbar(image, ax=ax)
     slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if matrix.shape[1] > 3 else {}
-    ax.set_xticks(
-        range(matrix.shape[1]),
-        [short(name, 30).replace(": ", ": " if slant else "\n") for name in matrix],
-        **slant,
-    )
+    heads = [short(name, 30).replace(": ", ": " if slant else "\n") for name in matrix]
+    ax.set_xticks(range(len(heads)), heads, **slant)
     ticks = spaced(len(rows), MOST_NUMBERED_ROWS)
     names = [short(cell(label), 16) for label in matrix.index[ticks]]
     if len(view.classes):
-        names = [f"{name} ({short(cell(y), 12)})" for name, y in zip(names, view.y[rows[ticks]])]
+        names = [
+            f"{name} ({short(cell(y), 12)})" for name, y in zip(names, view.recipe.y[rows[ticks]])
+        ]
     ax.set_yticks(ticks, names)
-    ax.set_ylabel(
-        f"{len(rows)} evenly spaced rows of {view.n:,}"
-        if len(rows) < view.n
-        else str(view.labels.name or "row")
+    some = _("{shown} evenly spaced rows of {n:,}", shown=len(rows), n=view.n)
+    ax.set_ylabel(some if len(rows) < view.n else str(view.labels.name or _("row")))
+    cut = _("Only the first {n} columns are drawn.", n=MOST_BARS) * (
+        stack.oof_.shape[1] > MOST_BARS
     )
-    notes = [f"the first {MOST_BARS} columns"] * (stack.oof_.shape[1] > MOST_BARS)
-    notes += ["grey rows are empty"] * (len(view.filled) < view.n)
-    return _finish(ax, stack, "; ".join([sentences.matrix_name(view), *notes]))
+    ax.set_xlabel(paragraph(cut, _("Grey rows are empty.") * (len(view.filled) < view.n)))
+    return _finish(ax, stack, sentences.matrix_name(view))
+
+
+def _bars(panel: Panel, ax: Axes | None, more_height: float = 0) -> Axes:
+    """The widgets' bars, on Axes. Several bars for one name each get a line."""
+    lines: list[Any] = [
+        (f"{line['name']} → {head}" if panel["heads"] else line["name"], *bar, line["range"])
+        for line in panel["lines"]
+        for head, bar in zip(panel["heads"] or [""], line["bars"])
+    ]
+    ax = _axes(ax, 1.6 + more_height + 0.35 * len(lines))
+    for k, (name, value, text, reach) in enumerate(lines):
+        ax.barh(k, value, 0.6, color=PALETTE["predict" if name == "stack" else "bar"])
+        if reach:
+            ax.hlines(k, *reach, color="black")
+        side, end = ("right", min) if value < -1e-12 else ("left", max)
+        ax.text(end([value, *(reach or [])]), k, f" {text} ", ha=side, va="center")
+    ax.axvline(0, color="black", linewidth=0.8)
+    ax.use_sticky_edges = False
+    ax.margins(x=0.2)
+    _name_rows(ax, [line[0] for line in lines])
+    return ax
 
 
 def plot_weights(
     stack: Stack, comparison: Comparison | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The meta-model's weights. Pass what `compare` returned to add each one's range."""
+    """A fitted stack's weights. It draws on ax, if given.
+
+    comparison: what `compare` returned, to add each weight's range.
+    """
     check_fitted_stack(stack)
-    everything = flat(bars.shares(stack))
-    values = everything.iloc[bars.largest(everything, MOST_BARS)]
-    ax = _axes(ax, 1.6 + 0.35 * len(values))
-    ax.barh(range(len(values)), values, 0.6, color=PALETTE["bar"])
-    low, high = values.to_numpy(), values.to_numpy()
-    title, (left, right) = bars.title_and_directions(stack)
-    if comparison is not None and comparison.weights is not None:
-        refits = comparison.weights.reindex(columns=values.index)
-        ax.hlines(range(len(values)), refits.min(), refits.max(), color="black")
-        low, high = np.fmin(low, refits.min().to_numpy()), np.fmax(high, refits.max().to_numpy())
-        title += ". Lines: their range when learned again from fewer rows"
-    for k, value in enumerate(values.round(12)):
-        text = number(value, sentences.weight_decimals(values), "+")
-        ax.text(
-            low[k] if value < 0 else high[k],
-            k,
-            f" {text} ",
-            ha="right" if value < 0 else "left",
-            va="center",
-        )
-    ax.axvline(0, color="black", linewidth=0.8)
-    ax.use_sticky_edges = False
-    ax.margins(x=0.2)
-    _name_rows(ax, values.index)
-    ax.set_xlabel(f"← {left}        {right} →" if left and low.min() < -1e-12 else f"{right} →")
-    return _finish(ax, stack, title + f" (the {MOST_BARS} largest)" * (len(everything) > MOST_BARS))
+    panel = bars.weight_bars(
+        stack, None if comparison is None else comparison.weights, most=MOST_BARS
+    )
+    ax, (left, right) = _bars(panel, ax, 0.3 * bool(panel["note"])), panel["directions"]
+    ways = f"← {left}        {right} →" if left and panel["span"][0] < -1e-12 else f"{right} →"
+    ax.set_xlabel("\n".join([ways, *wrap(panel["note"], 60)]))
+    return _finish(ax, stack, panel["title"])
 
 
 def plot_comparison(
-    stack: Stack,
-    X_test: Data = None,
-    y_test: Data = None,
-    *,
-    scoring: Any = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """The main score of `compare`, with its verdict."""
+    stack: Stack, X_test: Data = None, y_test: Data = None, *,
+    scoring: Any = None, ax: Axes | None = None,
+) -> Axes:  # fmt: skip
+    """The main score of `compare(stack, X_test, y_test, scoring=scoring)`, on ax if given."""
     table = compare(stack, X_test, y_test, scoring=scoring)
-    scores, noise = table.iloc[:, 0], table.iloc[:, 1]
-    ax = _axes(ax, 2 + 0.35 * len(table))
-    colours = [PALETTE["predict" if name == "stack" else "bar"] for name in table.index]
-    drawn = ax.barh(range(len(table)), scores, 0.6, xerr=noise.fillna(0), color=colours)
-    ax.bar_label(drawn, [figure(score) for score in scores], padding=4)
-    ax.margins(x=0.15)
-    _name_rows(ax, table.index)
-    better = "less" if scoring is None else "more"
-    ax.set_xlabel(f"{scores.name} ({better} is better); lines: ± {noise.name}")
-    return _finish(ax, stack, fill(table.verdict, 72))
+    scores, noise = table.iloc[:, 0], table.iloc[:, 1].fillna(0)
+    ranges = dict(zip(table.index, zip(scores - noise, scores + noise)))
+    ax = _bars(bars.bars("", scores, ranges=ranges), ax, 0.8)
+    way = (
+        N_("{score} (less is better); lines: ± {noise}")
+        if scoring is None
+        else N_("{score} (more is better); lines: ± {noise}")
+    )
+    ax.set_xlabel(
+        _(way, score=_(scores.name) if scoring is None else scores.name, noise=_(noise.name))
+    )
+    return _finish(ax, stack, table.verdict)

@@ -6,13 +6,14 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
+from ..language import _, refusal
 from ..story.frames import Story
+from ..story.tables import ROLE_NAMES
 from ..story.text import plain
 from ..story.view import WINDOW
-from .marks import shape
+from .canvas import Canvas
+from .marks import MARKS, shape
 from .palette import PALETTE
-
-PLAY_MS = 3000
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -22,7 +23,10 @@ _templates = Environment(
     auto_reload=False,
     optimized=False,  # there are no constants to fold, and the first frame comes sooner
 )
-_templates.globals |= {"palette": PALETTE, "window": WINDOW, "shape": shape, "play_ms": PLAY_MS}
+_templates.globals |= {
+    "_": _, "palette": PALETTE, "window": WINDOW, "shape": shape, "marks": MARKS, "Canvas": Canvas,
+    "role_names": ROLE_NAMES,
+}  # fmt: skip
 
 
 def render(template: str, **data: Any) -> str:
@@ -31,17 +35,12 @@ def render(template: str, **data: Any) -> str:
 
 @cache
 def style() -> str:
-    return render("style")
+    return _templates.get_template("style.css").render()
 
 
-def stages(story: Story, index: int) -> str:
-    return render("stages", stages=story.stages, now=story.steps[index].stage)
-
-
-def frame(story: Story, index: int, start: int | None = None) -> str:
-    return render(
-        "frame", frame=story.frame(index, start), warning=story.warning, needs=story.script.needs
-    )
+def frame(story: Story, index: int, start: int | None = None, live: bool = True) -> str:
+    """With `live`, there is a kernel behind it."""
+    return render("frame", story=story, index=index, frame=story.frame(index, start), live=live)
 
 
 def still(story: Story) -> str:
@@ -52,12 +51,16 @@ def still(story: Story) -> str:
     )
 
 
-def save_page(path: str | Path, title: str, pages: list[str]) -> Path:
-    """One file that needs no kernel and no network. With several pages, it steps through them."""
+def save_page(path: str | Path, **page: Any) -> Path:
+    """One file that needs no kernel and no network."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f'Give the page a name that ends in .html, such as "{path.stem}.html".')
+        raise refusal(
+            'Give the page a name that ends in .html, such as "{name}.html".', name=path.stem
+        )
     if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {path.parent}. Make it, or choose another.")
-    path.write_text(render("page", title=title, pages=pages), encoding="utf-8")
+        raise FileNotFoundError(
+            _("There is no folder {folder}. Make it, or choose another.", folder=path.parent)
+        )
+    path.write_text(render("page", style=style(), **page), encoding="utf-8")
     return path

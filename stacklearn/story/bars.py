@@ -1,5 +1,6 @@
-"""Signed bars: the weights, the importances, and any other short list of numbers."""
+"""Signed bars: the weights, the importances, and any other short table of numbers."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,12 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from ..engine.models import last_step
-from ..engine.stack import Stack
-from ..engine.weights import has_weights
-from ..judging.spread import flat
+from ..engine.weights import flat, has_weights
 from ..judging.verdict import figure
-from .sentences import weight_decimals
-from .text import Panel, number
-
-MOST = 10
+from ..language import _, paragraph
+from ..models import LogOddsBlend
+from ..stack import Stack
+from .text import Panel, decimals_for, number, quoted
 
 
 def shares(stack: Stack) -> pd.Series | pd.DataFrame:
@@ -26,97 +25,82 @@ def largest(values: pd.Series, most: int) -> np.ndarray:
     return np.sort(np.argsort(-values.abs().to_numpy(), kind="stable")[:most])
 
 
+def weight_decimals(weights: pd.Series) -> int:
+    size = weights.abs().max()
+    return decimals_for(size, 4) if size >= 100 else max(4, decimals_for(size))
+
+
 def bars(
     title: str,
-    values: pd.Series,
-    texts: list[str] | None = None,
-    ranges: pd.DataFrame | None = None,
+    values: pd.Series | pd.DataFrame,
+    text: Callable[[float], str] = figure,
+    ranges: dict[Any, tuple[float, float]] | None = None,
 ) -> Panel:
-    """`ranges` has the rows "min" and "max". Places are percentages of the track's width."""
-    reach = np.r_[0, values, [] if ranges is None else ranges.to_numpy().ravel()]
-    low, span = np.nanmin(reach), np.nanmax(reach) - np.nanmin(reach) or 1
-
-    def stretch(a: float, b: float) -> tuple[float, float]:
-        return round((min(a, b) - low) / span * 100, 1), round(abs(b - a) / span * 100, 1)
-
-    lines = []
-    for k, (name, value) in enumerate(values.items()):
-        line = {
+    """A line for each row of `values`, with a bar for each column, all on one scale."""
+    table, ranges = pd.DataFrame(values), ranges or {}
+    reach = np.r_[0, table.to_numpy(float).ravel(), np.ravel(list(ranges.values()))]
+    lines = [
+        {
             "name": name,
-            "text": texts[k] if texts else figure(value),
-            "bar": stretch(0, value),
+            "bars": [(0, "") if np.isnan(value) else (value, text(value)) for value in row],
+            "range": ranges.get(name),
         }
-        if ranges is not None and name in ranges:
-            line["range"] = stretch(*ranges[name])
-            line["range_text"] = " to ".join(number(end, 2) for end in ranges[name])
-        lines.append(line)
-    return {"kind": "bars", "title": title, "zero": stretch(0, 0)[0], "lines": lines}
+        for name, row in zip(table.index, table.to_numpy(float).tolist())
+    ]
+    heads = list(table.columns) if values.ndim == 2 else []
+    span = float(np.nanmin(reach)), float(np.nanmax(reach))
+    return {"kind": "bars", "title": title, "heads": heads, "lines": lines, "span": span}
 
 
-def title_and_directions(stack: Stack) -> tuple[str, tuple[str, str]]:
-    meta = stack.final_estimator_
+def _directions(stack: Stack, toward: Any) -> tuple[str, str]:
+    meta, classes = stack.final_estimator_, stack.recipe_.classes
     if not has_weights(meta):
-        drop = "accuracy lost" if len(stack.recipe_.classes) else "MSE added"
-        return "Permutation importance", ("", f"{drop} when shuffled")
-    if len(classes := getattr(meta, "classes_", [])) == 2:
-        return "The meta-model’s weights", (f"toward {classes[0]}", f"toward {classes[1]}")
-    if len(classes):
-        return "The meta-model’s weights", ("against that class", "toward that class")
-    return "The meta-model’s weights", ("subtracts it", "relies on it more")
+        return "", _("accuracy lost when shuffled") if len(classes) else _(
+            "MSE added when shuffled"
+        )
+    if not len(classes) or isinstance(last_step(meta), LogOddsBlend):
+        return _("subtracts it"), _("relies on it more")
+    if len(meta.classes_) == 2:
+        return tuple(_("toward {label}", label=quoted(label)) for label in meta.classes_)  # type: ignore[return-value]
+    if toward is None:
+        return _("against that class"), _("toward that class")
+    return _("against {label}", label=quoted(toward)), _("toward {label}", label=quoted(toward))
 
 
-def weight_bars(stack: Stack, refits: pd.DataFrame | None = None, toward: Any = None) -> Panel:
-    """`refits` has a row for each time that the weights were learned again. With three or more
-    classes, `toward` picks one class's weights."""
-    meta, found = stack.final_estimator_, shares(stack)
-    title, directions = title_and_directions(stack)
-    if isinstance(found, pd.DataFrame) and toward in found:
-        found, directions = found[toward], (f"against {toward}", f"toward {toward}")
-    everything = flat(found)
-    values, notes = everything.iloc[largest(everything, MOST)], []
-    if len(values) < len(everything):
-        notes.append(f"The {MOST} largest of {len(everything):,} are shown.")
+def weight_bars(
+    stack: Stack, refits: pd.DataFrame | None = None, toward: Any = None, most: int = 10
+) -> Panel:
+    """`refits` has a row for each time that the weights were learned again. Where each class has
+    its own weights, `toward` picks one class's."""
+    meta, found, notes = stack.final_estimator_, shares(stack), []
+    toward = toward if isinstance(found, pd.DataFrame) and toward in found else None
+    everything = flat(found if toward is None else found[toward])
+    values: pd.Series | pd.DataFrame = everything.iloc[largest(everything, most)]
+    decimals = weight_decimals(everything)
+    if (
+        found.ndim == 2
+        and toward is None
+        and refits is None
+        and np.less(found.shape, (13, 6)).all()
+    ):
+        values = found
+    elif len(values) < len(everything):
+        notes.append(_("The {most} largest of {n:,} are shown.", most=most, n=len(everything)))
     if has_weights(meta) and isinstance(meta, Pipeline):
-        notes.append("They apply after the meta-model’s own scaling.")
-    # In regression the intercept is in y's units, and its bar would dwarf the weights.
+        notes.append(_("They apply after the meta-model’s own scaling."))
     intercept = np.ravel(getattr(last_step(meta), "intercept_", []))
-    decimals = weight_decimals(values)
-    if len(intercept) == 1 and len(stack.recipe_.classes):
-        values = pd.concat([values, pd.Series(intercept, ["intercept"])])
-    elif len(intercept) == 1:
-        notes.append(f"It also adds an intercept of {number(intercept[0], decimals, '+')}.")
-    ranges = None
+    if len(intercept) == 1 and round(intercept[0], decimals):
+        notes.append(
+            _("It also adds an intercept of {value}.", value=number(intercept[0], decimals, "+"))
+        )
+    ranges = {}
     if refits is not None:
-        ranges = refits[refits.columns.intersection(values.index)].agg(["min", "max"])
-        notes.append("Thin lines: how far each weight moves if we leave out some rows.")
-    panel = bars(title, values, [number(value, decimals, "+") for value in values], ranges)
-    return panel | {"directions": directions, "note": " ".join(notes)}
-
-
-def weight_grid(stack: Stack) -> Panel | None:
-    """With a few classes, a column of bars for each."""
-    weights = shares(stack)
-    if not isinstance(weights, pd.DataFrame) or len(weights) > 12 or weights.shape[1] > 5:
-        return None
-    size = weights.abs().max(axis=None) or 1
-    decimals = weight_decimals(flat(weights))
-    return {
-        "kind": "grid",
-        "title": "The meta-model’s weights",
-        "heads": [f"toward {label}" for label in weights.columns],
-        "lines": [
-            (
-                name,
-                [
-                    (
-                        number(w, decimals, "+"),
-                        round(50 + min(w, 0) / size * 50, 1),
-                        round(abs(w) / size * 50, 1),
-                    )
-                    for w in row
-                ],
-            )
-            for name, row in zip(weights.index, weights.to_numpy())
-        ],
-        "note": "A bar to the right speaks for that class, and a bar to the left against it.",
-    }
+        ranges = {
+            name: (refits[name].min(), refits[name].max())
+            for name in values.index
+            if name in refits
+        }
+        notes.append(_("Thin lines: how far each weight moves if we leave out some rows."))
+    title = _("The meta-model’s weights") if has_weights(meta) else _("Permutation importance")
+    panel = bars(title, values, lambda value: number(value, decimals, "+"), ranges)
+    return panel | {"directions": _directions(stack, toward), "note": paragraph(*notes)}

@@ -1,36 +1,37 @@
-"""Every sentence of the walkthrough. Each is made from the stack's own rows and values."""
+"""The sentence that leads each step. Each is made from the stack's own rows and values."""
 
 import numpy as np
 import pandas as pd
 
 from ..engine.folds import Fold
-from ..engine.models import is_stack, name_of
+from ..engine.models import last_step, name_of
 from ..engine.records import Fit
-from ..engine.rows import listed
-from ..engine.weights import has_weights
-from ..judging.spread import flat
-from .text import Sentence, cell, decimals_for, number, say
-from .view import WINDOW, View
-
-HOVER = "Point at a number in the matrix, or Tab to it, to see which model made it."
+from ..engine.weights import flat, has_weights
+from ..language import N_, _, listed, ngettext
+from ..models import LogOddsBlend
+from ..stack import Stack
+from .bars import shares, weight_decimals
+from .text import Sentence, cell, number, quoted, say
+from .view import View
 
 
 def stages(view: View) -> dict[str, str]:
-    refits = view.recipe.new_rows == "refit"
     return {
-        "data": "The data",
-        "folds": "Hold rows out" if view.folds.holdout else "Split into folds",
-        "fill": "Fill the matrix",
-        "meta": "Train the meta-model",
-        "refit": f"Refit on {view.words.everyone}" if refits else "Keep the copies",
-        "new": f"Predict new {view.words.many}",
+        "data": _("The data"),
+        "folds": _("Hold rows out") if view.folds.holdout else _("Split into folds"),
+        "fill": _("Fill the matrix"),
+        "meta": _("Train the meta-model"),
+        "refit": _("Refit on all rows")
+        if view.recipe.new_rows == "refit"
+        else _("Keep the copies"),
+        "new": _("Predict new rows"),
     }
 
 
 def matrix_name(view: View) -> str:
     if view.folds.in_sample:
-        return "In-sample matrix (leak)"
-    return "Holdout matrix" if view.folds.holdout else "Out-of-fold matrix"
+        return _("In-sample matrix (leak)")
+    return _("Holdout matrix") if view.folds.holdout else _("Out-of-fold matrix")
 
 
 def who(view: View, fold: Fold, side: int) -> str:
@@ -38,274 +39,265 @@ def who(view: View, fold: Fold, side: int) -> str:
     rows = (fold.train, fold.predict)[side]
     if len(rows) <= 6:
         return view.words.name(view.labels[np.sort(rows)])
-    words = view.words.count(len(rows))
-    if not fold.number:
-        return f"all {words}"
-    if (groups := view.groups_in[fold.number][side]) is not None:
-        names = f" ({listed(map(cell, groups), 2)})" if side else ""
-        return f"{words} in {len(groups):,} group{'s' * (len(groups) > 1)}{names}"
-    if view.time_ordered:
-        return f"{words} ({cell(view.labels[rows[0]])} to {cell(view.labels[rows[-1]])})"
-    return words
+    size = view.words.count(len(rows))
+    if fold.number and (groups := view.folds.groups) is not None:
+        names = view.recipe.once(("groups", fold.number, side), lambda: pd.unique(groups[rows]))
+        return ngettext(
+            "{rows} in {n:,} group ({names})",
+            "{rows} in {n:,} groups ({names})",
+            len(names),
+            rows=size,
+            names=listed(map(quoted, names), 2 * side or 1),
+        )
+    if fold.number and view.folds.time_ordered:
+        first, last = map(cell, view.labels[rows[[0, -1]]])
+        return _("{rows} ({first} to {last})", rows=size, first=first, last=last)
+    return size
 
 
 def data(view: View) -> Sentence:
-    features = view.features(np.arange(1)).columns
     return say(
-        "We know the {target:key} of {rows:key}, and want to predict it for new {many} from "
-        "{features}, by combining {models}.",
-        target=view.recipe.target,
+        "We know <key>{target}</key> for <key>{rows}</key>, and want to predict it for new ones "
+        "from {features}, by combining {models}.",
+        target=quoted(view.recipe.target),
         rows=view.words.count(view.n),
-        many=view.words.many,
-        features=listed(features) if len(features) <= 3 else "their features",
-        models=f"the base model{'s' * (len(view.copies) > 1)} "
-        + listed([columns.name for columns in view.copies], 4),
+        features=listed(map(quoted, view.features(np.arange(1)).columns), 3),
+        models=listed((quoted(columns.name) for columns in view.copies), 4),
     )
 
 
 def folds(view: View) -> Sentence:
     if view.folds.in_sample:
-        words = (
-            "There is no split: all {rows} {train:train} the models and are then "
-            "{predicted:predict} by them, which is the mistake."
+        message = N_(
+            "There is no split: all {rows} <train>train</train> the models and are then "
+            "<predict>predicted</predict> by them, which is the mistake."
         )
     elif view.folds.holdout:
-        words = (
-            "One split: {trainers:train} train the base models, "
-            "and {held:predict} are held out to teach the meta-model."
+        message = N_(
+            "One split: we train the base models on <train>{trainers}</train>, and hold out "
+            "<predict>{held}</predict> to teach the meta-model."
         )
-    elif view.time_ordered:
-        words = (
-            "Each of the {k} folds {trains:train} on the past and {predicts:predict} what comes "
-            "next, so no fold predicts {gap} of the {rows}."
+    elif view.folds.time_ordered:
+        message = N_(
+            "Each of the {k} folds <train>trains</train> on the past and "
+            "<predict>predicts</predict> what comes next, so no fold predicts {gap:,} of the "
+            "{rows}."
         )
     elif len(view.filled) < view.n or view.repeats == len(view.folds):
-        words = (
-            "Each of the {k} folds {trains:train} on some {many} and {predicts:predict} others; "
-            "in all, {filled} of the {rows} are predicted."
+        message = N_(
+            "Each of the {k} folds <train>trains</train> on some rows and "
+            "<predict>predicts</predict> others; in all, {filled:,} of the {rows} are predicted."
         )
     elif view.repeats > 1:
-        words = (
-            "The {k} folds come in {repeats} rounds, "
-            "so a {one} is {predicted:predict} more than once, "
-            "each time by models that did not {train:train} on it."
+        message = N_(
+            "The {k} folds come in {repeats} rounds, so a row is <predict>predicted</predict> "
+            "more than once, each time by models that did not <train>train</train> on it."
         )
     elif view.folds.groups is not None:
-        words = (
-            "The {k} folds keep each group whole, so every {one} is {predicted:predict} once, "
-            "by models that {train:train} only on other groups."
+        message = N_(
+            "The {k} folds keep each group whole, so every row is <predict>predicted</predict> "
+            "once, by models that <train>train</train> only on other groups."
         )
     else:
-        words = (
-            "In {k} folds, each of the {rows} is {predicted:predict} exactly once, "
-            "by models that {train:train} only on the others."
+        message = N_(
+            "In {k} folds, each of the {rows} is <predict>predicted</predict> exactly once, by "
+            "models that <train>train</train> only on the others."
         )
-    return say(
-        words,
-        **{word: word for word in ("train", "trains", "predicts", "predicted")},
-        k=len(view.folds),
-        rows=view.words.count(view.n),
-        one=view.words.one,
-        many=view.words.many,
-        trainers=who(view, view.folds[0], 0),
-        held=who(view, view.folds[0], 1),
-        gap=f"{view.n - len(view.filled):,}",
-        filled=f"{len(view.filled):,}",
-        repeats=view.repeats,
-    )
+    trainers, held = (who(view, view.folds[0], side) for side in (0, 1))
+    sizes = {"k": len(view.folds), "gap": view.n - len(view.filled), "filled": len(view.filled)}
+    rows = view.words.count(view.n)
+    return say(message, rows=rows, trainers=trainers, held=held, repeats=view.repeats, **sizes)
 
 
 def fold(view: View, fit: Fit) -> Sentence:
-    start = "Fold {k} of {folds}: a" if len(view.folds) > 1 else "A"
-    end = "{predict:predict}, which it has never seen."
     if fit.fold.in_sample:
-        end = "{same:predict}, whose answers it has already seen."
-    elif view.words.many == "people":
-        end = end.replace("which", "whom")
-    return say(
-        start + " fresh copy of {model:key} learns from {train:train}, then predicts " + end,
-        k=fit.fold.number,
-        folds=len(view.folds),
-        model=fit.name,
-        train=who(view, fit.fold, 0),
-        predict=who(view, fit.fold, 1),
-        same=f"the same {view.words.many}",
-    )
+        message = N_(
+            "A fresh copy of <key>{model}</key> learns from <train>{train}</train>, then predicts "
+            "<predict>the same rows</predict>, whose answers it has already seen."
+        )
+    elif len(view.folds) == 1:
+        message = N_(
+            "A fresh copy of <key>{model}</key> learns from <train>{train}</train>, then predicts "
+            "<predict>{predict}</predict> without having seen them."
+        )
+    else:
+        message = N_(
+            "Fold {k} of {n}: a fresh copy of <key>{model}</key> learns from "
+            "<train>{train}</train>, then predicts <predict>{predict}</predict> without having "
+            "seen them."
+        )
+    train, predict = (who(view, fit.fold, side) for side in (0, 1))
+    k, n, model = fit.fold.number, len(view.folds), quoted(fit.name)
+    return say(message, k=k, n=n, model=model, train=train, predict=predict)
 
 
 def matrix(view: View) -> Sentence:
-    words = "The finished matrix and the true {target} become {lesson:key}: {rows}, {columns}"
     if view.folds.in_sample:
-        words += ", every number made by a model that had seen the answer."
+        message = N_(
+            "The finished matrix and the true {target} become <key>the meta-model’s training "
+            "data</key>. Every number was made by a model that had seen the answer."
+        )
     elif len(view.filled) < view.n:
-        words += "; it skips the {gap} that no fold predicted."
+        message = N_(
+            "The finished matrix and the true {target} become <key>the meta-model’s training "
+            "data</key>. It skips the {gap} that no fold predicted."
+        )
     elif view.repeats > 1:
-        words += ", each number the mean of copies that never saw that {one}."
+        message = N_(
+            "The finished matrix and the true {target} become <key>the meta-model’s training "
+            "data</key>. Each number is the mean of copies that never saw that row."
+        )
     else:
-        words += ", each number made by a copy that never saw that {one}."
-    width = view.stack.oof_.shape[1]
-    return say(
-        words,
-        target=view.recipe.target,
-        lesson="the meta-model’s training data",
-        rows=view.words.count(len(view.filled)),
-        columns=f"{width} column{'s' * (width > 1)}",
-        gap=view.words.count(view.n - len(view.filled)),
-        one=view.words.one,
-    )
+        message = N_(
+            "The finished matrix and the true {target} become <key>the meta-model’s training "
+            "data</key>. Each number was made by a copy that never saw that row."
+        )
+    gap = view.words.count(view.n - len(view.filled))
+    return say(message, target=quoted(view.recipe.target), gap=gap)
 
 
-def meta(view: View, shares: pd.Series | pd.DataFrame) -> Sentence:
-    """`shares` holds the weights, or the importances of a meta-model that has none."""
-    values = flat(shares)
-    weighted = has_weights(view.meta)
+def meta(view: View) -> Sentence:
+    values, weighted = flat(found := shares(view.stack)), has_weights(view.meta)
     top = int((values.abs() if weighted else values).argmax())
-    words = "The meta-model ({meta}) learns a weight for each column"
-    words += " and each original feature" * view.recipe.passthrough
-    if is_stack(view.meta):
-        words = (
+    if isinstance(last_step(view.meta), Stack):
+        message = N_(
             "The meta-model is itself a stack, so it has no weights; "
             "walkthrough(stack.final_estimator_) steps through that level."
         )
+    elif not weighted and values.iloc[top] > 0:
+        message = N_(
+            "The meta-model ({meta}) has no weights, so we shuffle each column in turn to see how "
+            "much it is needed: <key>{column}</key> matters most."
+        )
     elif not weighted:
-        words = (
-            "The meta-model ({meta}) has no weights, "
-            "so we shuffle each column in turn to see how much it is needed"
+        message = N_(
+            "The meta-model ({meta}) has no weights, so we shuffle each column in turn to see how "
+            "much it is needed: no single one is."
         )
-        words += ": {column:key} matters most." if values.iloc[top] > 0 else ": no single one is."
     elif not values.any():
-        words += ", and sets them all to zero."
-    elif isinstance(shares, pd.DataFrame):
-        words += ", once for each class; the largest is {weight:key}, for {column:key}."
-    elif len(view.classes):
-        words += (
-            "; the largest, {weight:key}, says that a higher {column:key} points toward {side:key}."
-        )
+        message = N_("The meta-model ({meta}) sets every weight to zero.")
     elif view.folds.in_sample:
-        words += "; it judges by leaked numbers, and gives the most, {weight:key}, to {column:key}."
+        message = N_(
+            "The meta-model ({meta}) judges by leaked numbers, and gives the most weight, "
+            "<key>{weight}</key>, to <key>{column}</key>."
+        )
+    elif isinstance(last_step(view.meta), LogOddsBlend):
+        message = N_(
+            "The meta-model ({meta}) learns one weight for each base model, to multiply the logs "
+            "of its probabilities; the largest, <key>{weight}</key>, goes to <key>{column}</key>."
+        )
+    elif isinstance(found, pd.DataFrame):
+        message = N_(
+            "The meta-model ({meta}) learns a weight for each column, once for each class; the "
+            "largest is <key>{weight}</key>, for <key>{column}</key>."
+        )
+    elif len(view.classes):
+        message = N_(
+            "The meta-model ({meta}) learns a weight for each column; the largest, "
+            "<key>{weight}</key>, says that a higher <key>{column}</key> points toward "
+            "<key>{side}</key>."
+        )
     else:
-        words += "; the largest, {weight:key}, goes to {column:key}."
+        message = N_(
+            "The meta-model ({meta}) learns a weight for each column; the largest, "
+            "<key>{weight}</key>, goes to <key>{column}</key>."
+        )
     return say(
-        words,
+        message,
         meta=name_of(view.meta),
-        column=values.index[top],
+        column=quoted(values.index[top]),
         weight=number(values.iloc[top], weight_decimals(values), "+"),
-        side=view.meta.classes_[int(values.iloc[top] > 0)] if len(view.classes) else "",
+        side=quoted(view.meta.classes_[int(values.iloc[top] > 0)]) if len(view.classes) else "",
     )
-
-
-def weight_decimals(weights: pd.Series) -> int:
-    size = weights.abs().max()
-    return decimals_for(size, 4) if size >= 100 else max(4, decimals_for(size))
 
 
 def worked_row(view: View, row: int, answer: str, linear: bool) -> Sentence:
-    how = (
-        "multiplies each number by its weight and adds up"
-        if linear
-        else "reads that row of the matrix"
+    message = N_(
+        "For <key>{who}</key>, the meta-model reads that row of the matrix, and answers "
+        "<key>{answer}</key>; the truth is {truth}."
     )
-    return say(
-        "For {who:key}, the meta-model {how}, and answers {answer:key}; "
-        "the true {target} is {truth}.",
-        who=view.words.name(view.labels[[row]]),
-        how=how,
-        answer=answer,
-        target=view.recipe.target,
-        truth=view.target(view.y[row]),
-    )
+    if linear:
+        message = N_(
+            "For <key>{who}</key>, the meta-model multiplies each value by its weight, adds up, "
+            "and answers <key>{answer}</key>; the truth is {truth}."
+        )
+    return say(message, who=view.name(row), answer=answer, truth=spoken(view, view.recipe.y[row]))
+
+
+def spoken(view: View, answer: object) -> str:
+    return quoted(answer) if len(view.classes) else view.target(answer)
 
 
 def refit(view: View) -> Sentence:
     if view.recipe.new_rows == "fold_mean" and len(view.folds) > 1:
-        words = (
-            "Nothing is refitted: all {k:key} of each base model will predict a new {one}, "
-            "and their mean goes to the meta-model."
+        message = N_(
+            "Nothing is refitted: all <key>{k} copies</key> of each base model will predict a new "
+            "row, and their mean goes to the meta-model."
         )
-    elif view.recipe.new_rows == "fold_mean":
-        words = (
-            "Nothing is refitted: the copies that learned from {trainers:train} will also predict "
-            "new {many}."
-        )
-    elif view.folds.in_sample:
-        words = (
-            "The base models have already learned from {all:train}, "
-            "so those same copies will predict new {many}."
+    elif view.recipe.new_rows == "fold_mean" or view.folds.in_sample:
+        message = N_(
+            "Nothing is refitted: the copies that learned from <train>{trainers}</train> will "
+            "also predict new rows."
         )
     else:
-        words = (
+        message = N_(
             "The folds have done their job, so one last copy of each base model learns from "
-            "{all:train}, ready for new {many}; the meta-model stays as it is."
+            "<train>all {rows}</train>, ready for new ones; the meta-model stays as it is."
         )
-    return say(
-        words,
-        k=f"{len(view.folds)} copies",
-        one=view.words.one,
-        many=view.words.many,
-        trainers=who(view, view.folds[0], 0),
-        all=f"all {view.words.count(view.n)}",
-    )
+    trainers = who(view, view.folds[0], 0)
+    return say(message, k=len(view.folds), trainers=trainers, rows=view.words.count(view.n))
 
 
 def new_matrix(view: View) -> Sentence:
-    kept = "fold copies" if len(view.folds) > 1 else "copies"
-    return say(
-        "The {copies} turn {rows:predict} into a new matrix, "
-        "with the same columns that the meta-model learned from.",
-        copies="refitted copies" if view.recipe.new_rows == "refit" else kept,
-        rows=f"{view.n_new:,} new {view.words.one if view.n_new == 1 else view.words.many}",
+    message = N_(
+        "The copies that were kept turn the <predict>new data ({rows})</predict> into the same "
+        "columns that the meta-model learned from."
     )
+    if view.recipe.new_rows == "refit":
+        message = N_(
+            "The refitted copies turn the <predict>new data ({rows})</predict> into the same "
+            "columns that the meta-model learned from."
+        )
+    return say(message, rows=view.words.count(view.n_new))
+
+
+def amounts(view: View, row: int) -> str:
+    features = view.features(np.array([row]), new=True).iloc[0]
+    return listed((view.words.amount(str(name), value) for name, value in features.items()), 2)
 
 
 def new_row(view: View, row: int, answer: str) -> Sentence:
-    features = view.features(np.array([row]), new=True).iloc[0]
-    amounts = listed(view.words.amount(str(name), value) for name, value in features.items())
+    message = N_(
+        "For <key>{who}</key>, the meta-model never sees the features "
+        "(<predict>{features}</predict>): it sees only what the base models say, and answers "
+        "<key>{answer}</key>."
+    )
     if view.recipe.passthrough:
-        words = (
-            "For {who:key}, the meta-model sees what the base models say and also "
-            "{features:predict}, and it answers {answer:key}."
+        message = N_(
+            "For <key>{who}</key>, the meta-model sees what the base models say and also the "
+            "features (<predict>{features}</predict>), and it answers <key>{answer}</key>."
+        )
+    return say(message, who=view.name(row, new=True), features=amounts(view, row), answer=answer)
+
+
+def origin(view: View, name: str, heading: str, fits: list[Fit], values: np.ndarray) -> str:
+    """Where one number came from. `name` is its row's."""
+    parts = (f"{view.value(value)} ({fit.fold.title})" for fit, value in zip(fits, values))
+    fold = fits[0].fold
+    if len(fits) > 1:
+        message = N_("For {who}, {heading} = {value}: the mean of {parts}.")
+    elif fold.in_sample:
+        message = N_(
+            "For {who}, {heading} = {value}, from a copy that was trained on {train}. That "
+            "includes this very row."
+        )
+    elif fold.number:
+        message = N_(
+            "For {who}, {heading} = {value}, from the copy in {fold}, which was trained on {train}."
         )
     else:
-        words = (
-            "For {who:key}, the meta-model never sees {features:predict}: "
-            "it sees only what the base models say, and answers {answer:key}."
+        message = N_(
+            "For {who}, {heading} = {value}, from the refitted copy, which was trained on {train}."
         )
-    return say(
-        words,
-        who=new_name(view, row),
-        features=amounts if len(features) <= 2 else "the features",
-        answer=answer,
-    )
-
-
-def new_name(view: View, row: int) -> str:
-    return "new " + view.words.name(view.new_columns.index[[row]])
-
-
-def origin(view: View, fits: list[Fit], values: list[float]) -> str:
-    """Where one number came from."""
-    if len(fits) > 1:
-        parts = [f"{view.value(value)} ({fit.fold.title})" for fit, value in zip(fits, values)]
-        return f"the mean of {len(fits)} copies of {fits[0].name}: {listed(parts, 5)}."
-    (fit,) = fits
-    copy = (
-        f"the copy of {fit.name} in {fit.fold.title}"
-        if fit.fold.number
-        else f"the refitted {fit.name}"
-    )
-    leak = f" That includes this very {view.words.one}." * fit.fold.in_sample
-    return f"from {copy}, which was trained on {who(view, fit.fold, 0)}.{leak}"
-
-
-def left_out(view: View, start: int, features: int, columns: int, new: bool = False) -> str:
-    """What a table does not show."""
-    n, parts = view.n_new if new else view.n, []
-    if n > WINDOW:
-        parts.append(f"the other {n - WINDOW:,} {view.words.many}")
-    parts += [
-        f"{k:,} {what}{'s' * (k > 1)}"
-        for k, what in [(features, "feature"), (columns, "matrix column")]
-        if k
-    ]
-    place = f"Positions {start:,} to {start + WINDOW - 1:,}. " if n > WINDOW else ""
-    return f"{place}Not shown: {listed(parts)}." if parts else ""
+    about = {"who": name, "heading": quoted(heading), "value": view.value(values.mean())}
+    return _(message, **about, parts=listed(parts, 5), fold=fold.title, train=who(view, fold, 0))

@@ -1,74 +1,31 @@
-"""The stack of lesson 1, and its lines of code in that lesson's names."""
+"""The stack of lesson 1."""
 
-import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.svm import SVC
 
 from ..datasets import height_weight
-from ..engine.jobs import Store
-from ..engine.platt import Platt
-from ..engine.records import Fit
-from ..engine.stack import StackClassifier
-from .script import Script
+from ..models import Platt
+from ..stack import StackClassifier
 from .text import Words
-from .view import View
 
-WORDS = Words("person", "people", "everyone", {"height": "cm", "weight": "kg"})
+WORDS = Words(people=True, units={"height": "cm", "weight": "kg"})
+POSSIBLE = {"height": (50.0, 275.0), "weight": (10.0, 400.0)}
+# Almost no penalty. scikit-learn 1.10 renamed C to alpha, and turned it upside down.
+PENALTY = {"alpha": 1e-5} if "alpha" in LogisticRegression().get_params() else {"C": 1e5}
 MODELS = [
     ("svc", Platt(SVC(C=0.025, kernel="linear"))),
-    ("logistic", LogisticRegression(C=1e5, solver="liblinear")),
+    ("logistic", LogisticRegression(solver="newton-cg", **PENALTY)),
 ]
-META_MODELS = {"SVC": SVC(C=0.025, kernel="linear"), "Logistic regression": LogisticRegression()}
-POSSIBLE = {"height": (50, 275), "weight": (10, 400)}
 
 
-def check_possible(feature: str, value: float) -> None:
-    low, high = POSSIBLE[feature]
-    if not low <= value <= high:
-        raise ValueError(
-            f"A {feature} of {WORDS.amount(feature, value)} is not possible here. "
-            f"Type one from {low} to {WORDS.amount(feature, high)}."
-        )
+def stack() -> StackClassifier:
+    people, meta = height_weight(), SVC(C=0.025, kernel="linear")
+    return StackClassifier(MODELS, meta, cv=KFold(3), proba_of="female").fit(people.X, people.y)
 
 
-def fit(X: pd.DataFrame, n_folds: int, meta: str, store: Store) -> StackClassifier:
-    stack = StackClassifier(MODELS, META_MODELS[meta], cv=KFold(n_folds), proba_of="female")
-    return stack.fit_reusing(store, X, height_weight().y)
-
-
-class LessonScript(Script):
-    needs = ""  # lesson 1 has already made every name
-
-    def __init__(self, view: View) -> None:
-        super().__init__(view)
-        self._people = height_weight()
-
-    def _edited(self, name: str, table: pd.DataFrame) -> str:
-        before = getattr(self._people, name)
-        changed = {
-            c: [v if v % 1 else int(v) for v in table[c]]
-            for c in table
-            if (table[c] != before[c]).any()
-        }
-        return f"people.{name}" + f".assign({', '.join(self.source.keywords(changed))})" * bool(
-            changed
-        )
-
-    def data(self) -> str:
-        X, X_new = self._edited("X", self.recipe.X), self._edited("X_new", self.view.X_new)
-        return f"X, y, X_new = {X}, people.y, {X_new}"
-
-    def _make_folds(self) -> str:
-        return f"sl.make_folds(X, y, cv=KFold({len(self.view.folds)}))"
-
-    def _fold(self, fit: Fit) -> str:
-        # The lesson's `folds` has three. With any other number, the line must make its own.
-        folds = "folds" if len(self.view.folds) == 3 else self._make_folds()
-        return f"{folds}[{fit.fold.number - 1}]"
-
-    def _model(self, fit: Fit) -> str:
-        return fit.name
-
-    def _meta(self) -> str:
-        return self.source(self.recipe.meta)
+def with_the_posts_solver() -> list | None:
+    """The models as the post has them, where scikit-learn still has its solver."""
+    if "liblinear" not in (LogisticRegression.__doc__ or ""):
+        return None
+    return [MODELS[0], ("logistic", LogisticRegression(solver="liblinear", **PENALTY))]

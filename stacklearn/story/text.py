@@ -1,32 +1,30 @@
 """Numbers as text, and sentences whose parts have roles."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from string import Formatter
+from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ..engine.rows import listed
+from .. import language
+from ..language import N_, _, listed, ngettext
 
 Panel: TypeAlias = dict[str, Any]  # what one template needs; "kind" names the template
 Sentence: TypeAlias = list[tuple[str, str]]  # (text, role)
 
 
-def say(template: str, **values: Any) -> Sentence:
-    """Fill in a template. In "{who:train}", the word after the colon is the role, for colour."""
-    parts = []
-    for words, name, role, _ in Formatter().parse(template):
-        parts.append((words, ""))
-        if name:
-            parts.append((str(values[name]), role or ""))
-    return parts
+def say(message: str, /, **values: Any) -> Sentence:
+    """Like `_`, for a message with coloured parts: "<train>{who}</train> learns"."""
+    parts = re.findall(r"<(\w+)>(.*?)</\1>|([^<]+)", language.catalogue.gettext(message))
+    return [((marked or bare).format(**values), role) for role, marked, bare in parts]
 
 
 def plain(sentence: Sentence) -> str:
-    return "".join(text for text, _ in sentence)
+    return "".join(text for text, role in sentence)
 
 
 def number(value: float, decimals: int, sign: str = "") -> str:
@@ -43,12 +41,15 @@ def decimals_for(size: float, digits: int = 3) -> int:
 def cell(value: Any) -> str:
     """Any value from a user's table, kept short."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
-        return "missing"
+        return _("missing")
     if isinstance(value, float | np.floating):
-        return (f"{value:.0f}" if 1e5 <= math.fabs(value) < 1e12 else f"{value:.5g}").replace(
-            "-", "−"
-        )
+        return format(value, ".0f" if 1e5 <= math.fabs(value) < 1e12 else ".5g").replace("-", "−")
     return short(str(value).removesuffix(" 00:00:00"), 60)
+
+
+def quoted(name: Any) -> str:
+    """A user's name for something, ready to stand in a sentence."""
+    return cell(name) if isinstance(name, Number) else _("“{name}”", name=cell(name))
 
 
 def short(text: str, most: int) -> str:
@@ -62,24 +63,30 @@ def spaced(n: int, most: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Words:
-    """What to call the rows."""
+    """What to call the rows, and their features' units."""
 
-    one: str = "row"
-    many: str = "rows"
-    everyone: str = "all rows"
+    people: bool = False
     units: dict[str, str] = field(default_factory=dict)
 
     def count(self, n: int) -> str:
-        return f"{n:,} {self.one if n == 1 else self.many}"
+        if self.people:
+            return ngettext("{n:,} person", "{n:,} people", n)
+        return ngettext("{n:,} row", "{n:,} rows", n)
 
     def name(self, labels: Iterable) -> str:
-        names = [cell(label) for label in labels]
-        return f"{self.one if len(names) == 1 else self.many} {listed(names)}"
+        n, names = len(labels := list(labels)), listed(map(quoted, labels))
+        if self.people:
+            return ngettext("person {names}", "people {names}", n, names=names)
+        return ngettext("row {names}", "rows {names}", n, names=names)
+
+    def new_name(self, label: Any) -> str:
+        return _(
+            N_("new person {name}") if self.people else N_("new row {name}"), name=quoted(label)
+        )
 
     def axis(self, feature: str) -> str:
         return f"{feature} ({self.units[feature]})" if feature in self.units else feature
 
     def amount(self, feature: str, value: Any) -> str:
-        if feature in self.units:
-            return f"{cell(value)} {self.units[feature]}"
-        return f"{feature} = {cell(value)}"
+        unit = self.units.get(feature)
+        return f"{cell(value)} {unit}" if unit else f"{feature} = {cell(value)}"

@@ -7,53 +7,57 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..engine.columns import Columns
 from ..engine.folds import Fold
 from ..engine.records import Fit
 from ..engine.rows import Data, as_table, count, take
-from ..engine.stack import Stack, check_fitted_stack
+from ..guards.data import check_rows
+from ..language import refusal
+from ..stack import Stack, check_fitted_stack
 from .text import Words, cell, decimals_for, number
 
 WINDOW = 8  # rows on screen
 TRAIN, PREDICT = 1, 2  # a row's role in a fold; the in-sample mistake is both at once
-LIMITS = {"base models": 20, "folds": 200, "classes": 10}
+MOST_MODELS, MOST_FOLDS, MOST_CLASSES = 20, 200, 10
 
 
 class View:
     def __init__(self, stack: Any, X_new: Data = None, words: Words | None = None) -> None:
         check_fitted_stack(stack)
         self.stack: Stack = copy(stack)  # fitting the original again must not change the story
-        self.recipe, self.folds = self.stack.recipe_, self.stack.folds_
-        self.words, self.meta = words or Words(), stack.final_estimator_
-        self.y, self.classes, self.labels = self.recipe.y, self.recipe.classes, stack.oof_.index
-        for (what, most), n in zip(
-            LIMITS.items(), map(len, [self.recipe.models, self.folds, self.classes])
-        ):
-            if n > most:
-                raise ValueError(
-                    f"A picture stays readable up to {most} {what}, and this stack has {n}. "
-                    "Fit one with fewer, or read stack.oof_ and stack.weights_ as tables."
-                )
-        self.n, self.copies = len(self.y), stack.fits_.by_model()
-        self.time_ordered = len(self.folds) > 1 and self.folds.time_ordered
-        self.repeats = len(self.folds.repeats())
-        self.n_features = getattr(stack, "n_features_in_", 1)
-        self.filled = self.folds.predicted
+        self.recipe, self.folds, self.words = (
+            self.stack.recipe_,
+            self.stack.folds_,
+            words or Words(),
+        )
+        self.copies, self.filled = stack.fits_.by_model(), self.folds.predicted
+        sizes = len(self.copies), len(self.folds), len(self.recipe.classes)
+        if np.greater(sizes, most := (MOST_MODELS, MOST_FOLDS, MOST_CLASSES)).any():
+            raise refusal(
+                "A picture stays readable up to {most[0]} base models, {most[1]} folds and "
+                "{most[2]} classes, and this stack has {n[0]}, {n[1]} and {n[2]}. Fit one with "
+                "fewer, or read stack.oof_ and stack.weights_ as tables.",
+                most=most,
+                n=sizes,
+            )
         self.roles = np.zeros((len(self.folds), self.n), np.int8)
         for roles, fold in zip(self.roles, self.folds):
             roles[fold.train] = TRAIN
             roles[fold.predict] |= PREDICT
+        self.repeats = len(self.folds.repeats())
         self._order = [np.argsort(fold.predict) for fold in self.folds]
-        self._decimals = 3 if len(self.classes) else decimals_for(self.y.std())
-        self.groups_in = {fold.number: [self._groups(rows) for rows in fold] for fold in self.folds}
-        self.X_new, self.new_columns = None, stack.oof_.iloc[:0]
-        self.n_new = 0 if X_new is None else count(X_new)
+        self._decimals = 3 if len(self.classes) else decimals_for(self.recipe.y.std())
+        self.X_new, self.new_columns, self.n_new = None, stack.oof_.iloc[:0], 0
+        if X_new is not None:
+            check_rows(X_new)
+            self.n_new = count(X_new)
         if self.n_new:
             self.X_new = take(X_new, np.arange(min(self.n_new, WINDOW)))
             self.new_columns = stack.base_columns(self.X_new)
 
-    def _groups(self, rows: np.ndarray) -> np.ndarray | None:
-        return None if self.folds.groups is None else pd.unique(self.folds.groups[rows])
+    n = property(lambda self: len(self.recipe.y))
+    classes = property(lambda self: self.recipe.classes)
+    labels = property(lambda self: self.stack.oof_.index)
+    meta = property(lambda self: self.stack.final_estimator_)
 
     def features(self, rows: np.ndarray, new: bool = False) -> pd.DataFrame:
         """Some training rows, or some new rows, with named columns."""
@@ -70,20 +74,23 @@ class View:
     def folds_predicting(self, row: int) -> list[Fold]:
         return [self.folds[k] for k in np.flatnonzero(self.roles[:, row] & PREDICT)]
 
-    def fit(self, columns: Columns, fold: Fold) -> Fit:
-        return self.copies[columns][fold.number - 1]
-
     def said(self, fit: Fit, row: int) -> np.ndarray:
         """What one copy said about one of the rows that it predicted."""
         order = self._order[fit.fold.number - 1]
         return fit.values[order[fit.fold.predict.searchsorted(row, sorter=order)]]
 
-    def first_predicted(self, fold: Fold) -> int:
-        return int(fold.predict[self._order[fold.number - 1][0]])
+    def window(self, start: int) -> np.ndarray:
+        return np.arange(start, min(start + WINDOW, self.n))
 
     def start_near(self, row: int) -> int:
         """The start of a window that shows this row, and a few before it."""
         return int(min(row - 3 if row >= WINDOW - 1 else 0, max(self.n - WINDOW, 0)))
+
+    def name(self, row: int, new: bool = False) -> str:
+        words = self.words
+        return (
+            words.new_name(self.new_columns.index[row]) if new else words.name([self.labels[row]])
+        )
 
     def value(self, value: float) -> str:
         """A number of the matrix, or a predicted one."""

@@ -14,15 +14,15 @@ from sklearn.model_selection import (
 )
 from sklearn.pipeline import make_pipeline
 
-from ..datasets import Dataset
-from ..engine import steps
+from .. import steps
+from ..data.dataset import Dataset
+from ..data.ready import Prepare
 from ..engine.folds import InSample
-from ..engine.jobs import Shelf
-from ..engine.stack import Stack, StackClassifier, StackRegressor
 from ..judging.answers import Trial
 from ..judging.compare import Comparison, compare_on, unseen_trial
-from ..own_data.ready import Prepare
-from ..story.source import Source
+from ..language import refusal
+from ..stack import Stack, StackClassifier, StackRegressor
+from ..story.code import Source
 from .problem import META_MODELS, Problem, Settings
 
 
@@ -37,21 +37,22 @@ class Experiment:
     warnings: list[str]
 
 
-def run(problem: Problem, settings: Settings, fits: MutableMapping) -> Experiment:
-    """`fits` remembers base models from one run to the next."""
+def run(problem: Problem, settings: Settings, memories: MutableMapping) -> Experiment:
+    """`memories` keeps the fits of each set of training rows from one run to the next."""
     if not settings.models:
-        raise ValueError("A stack needs at least one base model. Tick one.")
+        raise refusal("A stack needs at least one base model. Tick one.")
     split: dict[str, Any] = problem.split | {"random_state": settings.split}
     split |= {} if settings.rows == "all" else {"most_train": settings.rows}
     train, test = problem.data.split(**split)
     stack, grouped = _stack(problem, settings, train), settings.kind == "groups"
-    store = Shelf(fits, (problem.key, settings.rows, settings.split))
+    memory = memories.setdefault((*problem.code, settings.rows, settings.split), {})
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        stack.fit_reusing(store, train.X, train.y, train.groups if grouped else None)
+        stack.fit_reusing(memory, train.X, train.y, train.groups if grouped else None)
         if stack.folds_.holdout:
             # The comparison refits the best model, and removing one can make any other the best.
-            steps.refit(stack.estimators, train.X, train.y, store=store)
+            steps.refit(stack.estimators, train.X, train.y, memory=memory, outer=stack.folds_)
+            stack.recipe_.memory.update(memory)
         trial = unseen_trial(stack, test.X, test.y)
         comparison = compare_on(stack, trial)
     said = dict.fromkeys(
@@ -65,6 +66,7 @@ def run(problem: Problem, settings: Settings, fits: MutableMapping) -> Experimen
 def _stack(problem: Problem, settings: Settings, train: Dataset) -> Stack:
     meta = META_MODELS[train.classes][settings.meta]
     if settings.passthrough:
+        meta = META_MODELS[True]["logistic"] if settings.meta == "log-odds" else meta
         n_classes = train.y.nunique() if train.classes else 0
         meta = make_pipeline(
             Prepare(skip=len(settings.models) * (n_classes if n_classes > 2 else 1)), meta
@@ -88,13 +90,8 @@ def _cv(settings: Settings, train: Dataset) -> Any:
         half = len(train.y) // 2
         return [(range(half), range(half, len(train.y)))]
     even = train.classes and train.y.value_counts().min() > 1
-    splitter = (
-        GroupShuffleSplit
-        if settings.kind == "groups"
-        else StratifiedShuffleSplit
-        if even
-        else ShuffleSplit
-    )
+    splitter = StratifiedShuffleSplit if even else ShuffleSplit
+    splitter = GroupShuffleSplit if settings.kind == "groups" else splitter
     return splitter(1, test_size=0.5, random_state=0)
 
 

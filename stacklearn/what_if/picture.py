@@ -1,16 +1,14 @@
 """The panels that the playground shows for one experiment."""
 
 from collections.abc import Callable, Collection
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..engine.rows import Data
 from ..judging.compare import claimed
-from ..judging.verdict import figure
+from ..language import _, ngettext
 from ..story import bars, plots, tables
-from ..story.text import Panel, cell, number, short, spaced
+from ..story.text import Panel, cell, number, quoted, short, spaced
 from ..story.view import TRAIN, View
 from .experiment import Experiment
 from .problem import LABELS
@@ -21,43 +19,33 @@ PANELS = ["scores", "weights", "curves", "folds", "errors", "matrix", "code"]
 def summary(experiment: Experiment) -> str:
     """The settings behind the picture, in a line."""
     chosen, stack = experiment.settings, experiment.stack
-    matrix = LABELS[chosen.matrix]
-    if chosen.matrix != "in-sample":
-        kind = LABELS.get(chosen.kind, chosen.kind)
-        matrix = f"{matrix if stack.folds_.holdout else f'{chosen.folds} folds'}, {kind}"
+    folds = _("{n} folds", n=chosen.folds) if len(stack.folds_) > 1 else _(LABELS[chosen.matrix])
+    meta = "logistic" if chosen.passthrough and chosen.meta == "log-odds" else chosen.meta
     parts = [
-        f"Predicting {stack.recipe_.target}",
-        f"{len(stack.oof_):,} training and {len(experiment.test.y):,} test rows (split "
-        f"{chosen.split})",
-        matrix,
-        LABELS[chosen.meta] + " with passthrough" * chosen.passthrough,
-        LABELS[chosen.new_rows],
+        _("Predicting {target}", target=quoted(stack.recipe_.target)),
+        _(
+            "{train:,} training and {test:,} test rows (split {split})",
+            train=len(stack.oof_),
+            test=len(experiment.test.y),
+            split=chosen.split,
+        ),
+        folds,
+        _(LABELS[chosen.kind]) * (chosen.matrix != "in-sample"),
+        _(LABELS[meta]),
+        _("with passthrough") * chosen.passthrough,
+        _(LABELS[chosen.new_rows]),
     ]
-    return " · ".join(parts)
+    return " · ".join(filter(None, parts))
 
 
 def scores(experiment: Experiment, view: View) -> list[Panel]:
-    delivers, right = experiment.comparison.iloc[:, 0], experiment.comparison.get("accuracy")
-    claims = claimed(experiment.stack).reindex(delivers.index)
-    size = max(claims.max(), delivers.max()) or 1
-    lines = [
-        {
-            "name": name,
-            "texts": ["" if np.isnan(score) else figure(score) for score in pair],
-            "widths": np.nan_to_num(np.array(pair) / size * 100).round(1).tolist(),
-            "accuracy": None if right is None else f"{right[name]:.0%}",
-        }
-        for name, *pair in zip(delivers.index, claims, delivers)
-    ]
-    note = "Claims: on the stack’s own matrix. Delivers: on the untouched test rows."
-    return [
-        {
-            "kind": "scores",
-            "title": f"{delivers.name}: less is better",
-            "lines": lines,
-            "note": note,
-        }
-    ]
+    table, claims = experiment.comparison, claimed(experiment.stack)
+    both = pd.DataFrame({_("claims"): claims, _("delivers"): table.iloc[:, 0]}, table.index)
+    panel = bars.bars(_("{score}: less is better", score=claims.name), both)
+    for line, right in zip(panel["lines"], table.get("accuracy", np.zeros(len(table)))):
+        line |= {"main": line["name"] == "stack", "aside": f"{right:.0%}"}
+    note = _("Claims: on the stack’s own matrix. Delivers: on the untouched test rows.")
+    return [panel | {"note": note, "aside": _("test accuracy") * ("accuracy" in table)}]
 
 
 def weights(experiment: Experiment, view: View) -> list[Panel]:
@@ -89,32 +77,21 @@ def errors(experiment: Experiment, view: View) -> list[Panel]:
         )
         for name, row in zip(names, alike)
     ]
-    note = (
-        "The correlation of their errors on the test rows. Near 1, "
-        "two models make the same mistakes, so neither can correct the other."
+    note = _(
+        "The correlation of their errors on the test rows. Near 1, two models make the same "
+        "mistakes, so neither can correct the other."
     )
-    return [
-        {"kind": "alike", "title": "How alike the models’ errors are", "lines": lines, "note": note}
-    ]
+    title = _("How alike the models’ errors are")
+    return [{"kind": "alike", "title": title, "lines": lines, "note": note}]
 
 
 def curves(experiment: Experiment, view: View) -> list[Panel]:
-    stack, test = experiment.stack, experiment.test.take(spaced(len(experiment.test.y), 40))
-    space = plots.FeatureSpace(view, (test.X, test.y))
-
-    def whole_stack(X: Data) -> np.ndarray:
-        return plots.meta_heights(view, view.meta, stack.transform(X))
-
-    asks: dict[str, plots.Ask] = {
-        columns.name: partial(plots.copy_heights, view, copies)
-        for columns, copies in stack.final_fits_.by_model().items()
-    }
-    roles = np.broadcast_to(TRAIN, view.n)
-    drawn = (
-        space.plot(name, ask, roles, (280, 200))
-        for name, ask in [*asks.items(), ("stack", whole_stack)]
-    )
-    return list(filter(None, drawn))
+    test = experiment.test.take(spaced(len(experiment.test.y), 40))
+    space, roles = plots.FeatureSpace(view, (test.X, test.y)), np.broadcast_to(TRAIN, view.n)
+    copies = view.stack.final_fits_.by_model()
+    asks = [(columns.name, plots.of_copies(view, fits)) for columns, fits in copies.items()]
+    drawn = (space.plot(*each, roles) for each in [*asks, (_("the stack"), plots.of_stack(view))])
+    return [plot.panel(small=True) for plot in drawn if plot]
 
 
 ROWS: list[dict[str, Callable[[Experiment, View], list[Panel]]]] = [
@@ -143,17 +120,22 @@ def picture(experiment: Experiment, panels: Collection[str]) -> dict:
 def preview(table: pd.DataFrame) -> Panel:
     """The first rows of a learner's table, and what each column was read as."""
     shown = table.iloc[:4, :8]
-    kinds = [
-        "numbers" if dtype.kind in "biuf" else "dates" if dtype.kind == "M" else "text"
-        for dtype in shown.dtypes
-    ]
+    names = dict.fromkeys("biuf", _("numbers")) | {"M": _("dates")}
+    more = table.shape[1] - 8
     return {
         "kind": "list",
-        "title": f"What was read: {len(table):,} rows and {table.shape[1]} columns",
-        "heads": ["row", *(short(name, 16) for name in shown.columns)],
+        "title": _(
+            "What was read: {rows:,} rows and {columns} columns",
+            rows=len(table),
+            columns=table.shape[1],
+        ),
+        "heads": [_("row"), *(short(name, 16) for name in shown.columns)],
         "lines": [
-            ["read as", *kinds],
+            [_("read as"), *(names.get(dtype.kind, _("text")) for dtype in shown.dtypes)],
             *([short(cell(v), 12) for v in row] for row in shown.itertuples()),
         ],
-        "note": f"Not shown: {table.shape[1] - 8} more columns." * (table.shape[1] > 8),
+        "note": ngettext(
+            "{n:,} more column is not shown.", "{n:,} more columns are not shown.", more
+        )
+        * (more > 0),
     }

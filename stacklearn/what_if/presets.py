@@ -10,12 +10,12 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
-from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from .. import datasets
-from ..engine.platt import Platt
 from ..engine.rows import Model
+from ..language import N_
+from ..story import six_people
 
 
 @dataclass(frozen=True)
@@ -45,16 +45,16 @@ HOUSE_MODELS = {
 }
 
 PRESETS = {
-    "ames": Preset("House prices", datasets.ames, HOUSE_MODELS),
+    "ames": Preset(N_("House prices"), datasets.ames, HOUSE_MODELS),
     "neighbourhoods": Preset(
-        "Houses in new neighbourhoods",
+        N_("Houses in new neighbourhoods"),
         datasets.ames,
         HOUSE_MODELS,
         {"models": ("linear", "location only"), "kind": "groups"},
         {"by": "groups"},
     ),
     "concrete": Preset(
-        "Concrete strength",
+        N_("Concrete strength"),
         datasets.concrete,
         {
             "linear": LinearRegression(),
@@ -67,7 +67,7 @@ PRESETS = {
         },
     ),
     "co2": Preset(
-        "CO2 over time",
+        N_("CO2 over time"),
         datasets.co2,
         {
             "trend": make_pipeline(
@@ -80,7 +80,7 @@ PRESETS = {
         {"by": "time", "test_size": 0.1168},  # 260 weeks
     ),
     "diabetes": Preset(
-        "Diabetes, with few rows",
+        N_("Diabetes, with few rows"),
         datasets.diabetes,
         {
             **{f"ridge {alpha}": scaled(Ridge(alpha)) for alpha in (1, 10, 100)},
@@ -90,7 +90,7 @@ PRESETS = {
         {"models": "all", "rows": 40, "meta": "free"},
     ),
     "penguins": Preset(
-        "Penguins, three classes",
+        N_("Penguins, three classes"),
         datasets.penguins,
         {
             "bill length": scaled(LogisticRegression(), "bill_length_mm"),
@@ -101,11 +101,10 @@ PRESETS = {
         },
     ),
     "nhanes": Preset(
-        "Heights and weights",
+        N_("Heights and weights"),
         datasets.nhanes,
         {
-            "svc": Platt(SVC(C=0.025, kernel="linear")),
-            "logistic": LogisticRegression(C=1e5, solver="liblinear"),
+            **dict(six_people.MODELS),
             "kNN": scaled(KNeighborsClassifier(10)),
             "memorising tree": DecisionTreeClassifier(random_state=0),
         },

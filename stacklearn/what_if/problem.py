@@ -1,19 +1,20 @@
 """A problem is data with models to try on it. Settings are the choices that a learner makes."""
 
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
-from uuid import uuid4
 
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from ..datasets import Dataset
-from ..engine.blend import ConvexBlend, NonNegativeBlend
-from ..engine.rows import Data, Model, listed
-from ..own_data.picking import pick
-from ..own_data.ready import all_ready_models
-from ..story.source import Source
-from ..story.view import LIMITS
+from ..data.dataset import Dataset
+from ..data.picking import pick
+from ..data.ready import all_ready_models
+from ..engine.rows import Data, Model
+from ..language import N_, _, listed, refusal
+from ..models import ConvexBlend, LogOddsBlend, NonNegativeBlend
+from ..story.code import OnScreen, Source, put_on_screen
+from ..story.view import MOST_CLASSES
 from .presets import PRESETS
 
 MOST_ROWS = 5_000  # to test on, and to train on at first, so that a click stays quick
@@ -26,24 +27,28 @@ META_MODELS: dict[bool, dict[str, Model]] = {
         "forest": RandomForestRegressor(**FOREST),
     },
     True: {
+        "log-odds": LogOddsBlend(),
         "logistic": LogisticRegression(max_iter=1000),
         "forest": RandomForestClassifier(**FOREST),
     },
 }
 LABELS = {
-    "out-of-fold": "out-of-fold (honest)",
-    "holdout": "one holdout",
-    "in-sample": "in-sample (the mistake)",
-    "groups": "whole groups",
-    "time": "time order",
-    "in order": "unshuffled",
-    "non-negative": "non-negative weights",
-    "convex": "convex weights",
-    "free": "free weights",
-    "logistic": "logistic regression",
-    "forest": "random forest",
-    "refit": "refit on all rows",
-    "fold_mean": "mean of the fold copies",
+    "out-of-fold": N_("out-of-fold (honest)"),
+    "holdout": N_("one holdout"),
+    "in-sample": N_("in-sample (the mistake)"),
+    "shuffled": N_("shuffled"),
+    "all": N_("all"),
+    "log-odds": N_("log-odds blend"),
+    "groups": N_("whole groups"),
+    "time": N_("time order"),
+    "in order": N_("unshuffled"),
+    "non-negative": N_("non-negative weights"),
+    "convex": N_("convex weights"),
+    "free": N_("free weights"),
+    "logistic": N_("logistic regression"),
+    "forest": N_("random forest"),
+    "refit": N_("refit on all rows"),
+    "fold_mean": N_("mean of the fold copies"),
 }
 
 
@@ -65,7 +70,6 @@ class Problem:
     data: Dataset
     models: dict[str, Model]
     code: list[str]  # the lines that make `data`
-    key: str  # the same for the same data, so that fits can be found again
     start: dict[str, Any] = field(default_factory=dict)
     split: dict[str, Any] = field(default_factory=dict)
 
@@ -86,7 +90,7 @@ class Problem:
     def settings(self, **changes: Any) -> Settings:
         """The starting settings, with some changed."""
         choices, wanted = self.choices(), self.start | changes
-        check_choice("A setting", wanted, [setting.name for setting in fields(Settings)])
+        check_choice("**start", wanted, [setting.name for setting in fields(Settings)])
         models = wanted.pop("models", list(self.models)[:3])
         models = (
             list(self.models)
@@ -95,7 +99,7 @@ class Problem:
             if isinstance(models, str)
             else models
         )
-        check_choice("A model", models, list(self.models))
+        check_choice("models", models, list(self.models))
         for name in wanted.keys() & choices.keys():
             check_choice(name, [wanted[name]], choices[name])
         in_order = tuple(name for name in self.models if name in models)
@@ -110,7 +114,12 @@ def check_choice(what: str, given: Any, choices: list) -> None:
     for value in given:
         if value not in choices:
             raise NoSuchChoice(
-                f"{what} cannot be {value!r}. The choices are {listed(map(repr, choices), 20)}."
+                _(
+                    "{argument} cannot be {value!r}. The choices are {choices}.",
+                    argument=what,
+                    value=value,
+                    choices=listed(map(repr, choices), 20),
+                )
             )
 
 
@@ -118,7 +127,7 @@ def from_preset(name: str) -> Problem:
     check_choice("preset", [name], list(PRESETS))
     preset = PRESETS[name]
     code = [f"data = sl.datasets.{preset.load.__name__}()"]
-    return Problem(preset.load(), preset.models, code, name, preset.start, preset.split)
+    return Problem(preset.load(), preset.models, code, preset.start, preset.split)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,21 +135,25 @@ class OwnTable:
     """A learner's table. `y` is set when the target was given beside it and not in it."""
 
     table: Data
-    code: str  # the line that says where the table comes from
     y: Data = None
-    key: str = field(default_factory=lambda: uuid4().hex)
+
+    @cached_property
+    def on_screen(self) -> tuple[str, OnScreen]:
+        return put_on_screen([self.table, self.y], table=self.table, y=self.y)
 
 
 def from_table(own: OwnTable, target: str, **picks: Any) -> Problem:
     data, source = pick(own.table, target if own.y is None else own.y, **picks), Source()
-    if data.classes and (n := data.y.nunique()) > LIMITS["classes"]:
-        raise ValueError(
-            f"{data.y.name} has {n:,} different values, "
-            f"and the limit is {LIMITS['classes']} classes. "
-            "Take it as numbers, or choose another target."
+    if data.classes and (n := data.y.nunique()) > MOST_CLASSES:
+        raise refusal(
+            "{target!r} has {n:,} different values, and the limit is {most} classes. Take it as "
+            "numbers, or choose another target.",
+            target=data.y.name,
+            n=n,
+            most=MOST_CLASSES,
         )
     given = {name: value for name, value in picks.items() if value is not None}
-    arguments = ["table", source(target)] if own.y is None else ["X", "y"]
+    arguments = ["here.table", source(target) if own.y is None else "here.y"]
     line = f"data = sl.pick({', '.join(arguments + source.keywords(given))})"
     by = "time" if "time" in given else "groups" if "group" in given else "random"
     start: dict[str, Any] = {} if by == "random" else {"kind": by}
@@ -149,4 +162,4 @@ def from_table(own: OwnTable, target: str, **picks: Any) -> Problem:
         start["folds"] = 3 if len(data.y) >= 12 else 2
     if 0.75 * len(data.y) > MOST_ROWS:
         start["rows"], split["most_test"] = MOST_ROWS, MOST_ROWS
-    return Problem(data, all_ready_models(data), [own.code, line], own.key + line, start, split)
+    return Problem(data, all_ready_models(data), [f"here = {own.on_screen[0]}", line], start, split)

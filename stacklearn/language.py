@@ -1,0 +1,42 @@
+"""Every sentence that a user reads passes through here, whole, with named placeholders."""
+
+from collections.abc import Iterable
+from gettext import NullTranslations
+from itertools import islice
+
+catalogue = NullTranslations()  # the current language; this one leaves the English as it is
+
+
+def _(message: str, /, **values: object) -> str:
+    return catalogue.gettext(message).format(**values)
+
+
+def ngettext(one: str, many: str, n: int, /, **values: object) -> str:
+    """The message that suits the number `n`, which is also a placeholder."""
+    return catalogue.ngettext(one, many, n).format(n=n, **values)
+
+
+def refusal(message: str, /, **values: object) -> ValueError:
+    """An error to raise. Its message names the cause and the way out."""
+    return ValueError(_(message, **values))
+
+
+def N_(message: str) -> str:
+    """Marks a constant for the catalogue. `_` translates it when it is used."""
+    return message
+
+
+def listed(items: Iterable, most: int = 8) -> str:
+    """Items in words: "1, 2 and 5"."""
+    rest = iter(items)
+    words = [str(item) for item in islice(rest, most)]
+    if more := sum(1 for item in rest):
+        words.append(_("{n:,} more", n=more))
+    if len(words) < 2:
+        return "".join(words)
+    return _("{others} and {last}", others=_(", ").join(words[:-1]), last=words[-1])
+
+
+def paragraph(*sentences: str) -> str:
+    """Whole sentences, one after another. Empty ones are left out."""
+    return _(" ").join(filter(None, sentences))

@@ -1,0 +1,309 @@
+"""The meta-models that a stack uses by default, and Platt scaling."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize, nnls
+from scipy.special import expit, log_softmax, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneOut
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .engine.columns import HEADINGS, Columns
+from .engine.models import last_step, weighted
+from .engine.rows import Data, Model, classes_of, take
+from .engine.splitting import split
+from .guards.answers import Shaped
+from .guards.data import checked_target, checked_weights
+from .guards.models import check_model
+from .language import listed, refusal
+
+
+def meta_model_for(given: Model, columns: list[Columns], classes: bool, features: Data) -> Model:
+    """An unfitted meta-model: the one that was given, or the default for these columns."""
+    if given is not None:
+        meta = clone(given)
+    elif not classes:
+        meta = NonNegativeBlend()
+    elif features is None and all(each.method == "predict_proba" for each in columns):
+        meta = LogOddsBlend()
+    else:
+        meta = CentredLogistic(max_iter=2000)
+    if features is not None and isinstance(last := last_step(meta), NonNegativeBlend):
+        last.set_params(n_models=len(columns))
+    return meta
+
+
+class LogOddsBlend(ClassifierMixin, BaseEstimator):
+    """One weight of at least 0 for each model's probabilities. The default for classes.
+
+    A class's score is the weighted sum of the logs of the probabilities that the models give it,
+    plus an intercept. The weights minimise log loss. Weights that sum to more than 1 make the
+    stack surer than its models, and less than 1 more careful.
+
+    pull: how strongly the weights are held toward equal shares. It matters only with few rows.
+
+    Columns named as in the matrix, "svc: P(female)", say whose they are. Unnamed ones are taken
+    model by model: one for each class, or with two classes one for the second.
+
+    >>> blend = sl.LogOddsBlend().fit([[0.9, 0.4], [0.2, 0.6]] * 20, ["yes", "no"] * 20)
+    >>> blend.coef_.round(1)
+    array([1.7, 0.2])
+    """
+
+    def __init__(self, pull: float = 1.5) -> None:
+        self.pull = pull
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        y, counts = checked_target(y, X, classes=True), checked_weights(sample_weight, X)
+        counts = np.ones(len(y)) if counts is None else counts
+        counts = counts / min(counts[counts > 0].mean(), 1)  # shares are scaled up to rows
+        self.classes_ = classes_of(y)
+        # No n rows can show that a chance is below about 1 / n, and the log of 0 is infinite.
+        self.floor_ = 1 / (counts.sum() + 2)
+        logs, truth = self.logs(X, reset=True), y[:, None] == self.classes_
+        base_rate = np.log(counts @ truth / counts.sum() + np.finfo(float).eps)
+        evidence, m = logs - base_rate[:, None], logs.shape[2]
+        start = np.r_[np.full(m, 1 / m), np.zeros(len(self.classes_))]
+        pulls = np.r_[np.full(m, self.pull), np.full(len(self.classes_), 3.0)]
+
+        def loss(guess: np.ndarray) -> tuple[float, np.ndarray]:
+            said = log_softmax(np.tensordot(evidence, guess[:m], 1) + base_rate + guess[m:], axis=1)
+            miss, away = (np.exp(said) - truth) * counts[:, None], guess - start
+            slope = np.r_[np.tensordot(miss, evidence, 2), miss.sum(axis=0)] + 2 * pulls * away
+            return (pulls @ away**2 - counts @ said[truth]) * self.floor_, slope * self.floor_
+
+        bounds = [(0, None)] * m + [(None, None)] * len(self.classes_)
+        best = minimize(loss, start, jac=True, bounds=bounds, tol=1e-10).x
+        self.coef_, offsets = best[:m], best[m:] + (1 - best[:m].sum()) * base_rate
+        self.intercept_ = np.diff(offsets) if len(self.classes_) == 2 else offsets
+        return self
+
+    def logs(self, X: Data, reset: bool = False) -> np.ndarray:
+        """log(probability + `floor_`), by row, class and model."""
+        X = validate_data(self, X, dtype=float, reset=reset)
+        if reset:
+            self.models_, self.places_ = self._read_names(X.shape[1])
+        if X.min() < -1e-6 or X.max() > 1 + 1e-6 or not self.models_:
+            raise refusal(
+                "LogOddsBlend takes only the base models' probabilities. For other columns, or "
+                "with passthrough, leave final_estimator out or use LogisticRegression()."
+            )
+        return np.log(np.hstack([X, 1 - X]).clip(0)[:, self.places_] + self.floor_)
+
+    def _read_names(self, width: int) -> tuple[list[str], np.ndarray]:
+        """The models, and where each one's probability of each class is in [X, 1 - X]."""
+        labels, found = self.classes_.tolist(), dict[str, dict[int, int]]()
+        names = list(getattr(self, "feature_names_in_", (f"x{k}" for k in range(width))))
+        for place, name in enumerate(names):
+            for k, label in enumerate(labels):
+                if name.endswith(ending := ": " + HEADINGS["predict_proba"].format(label)):
+                    found.setdefault(name.removesuffix(ending), {})[k] = place
+        if not found:
+            about = [1] if len(labels) == 2 else list(range(len(labels)))
+            for place, name in enumerate(names[:: len(about)] * (width % len(about) == 0)):
+                found[name] = {k: place * len(about) + j for j, k in enumerate(about)}
+        places = [
+            [own.get(k, width + min(own.values())) for own in found.values()]
+            for k in range(len(labels))
+        ]
+        return list(found), np.array(places)
+
+    def decision_function(self, X: Data) -> np.ndarray:
+        """Each class's score for the matrix X. For two classes, the log-odds of the second."""
+        check_is_fitted(self)
+        sums = self.logs(X) @ self.coef_
+        return (np.diff(sums)[:, 0] if len(self.classes_) == 2 else sums) + self.intercept_
+
+    def predict_proba(self, X: Data) -> np.ndarray:
+        scores = self.decision_function(X)
+        return softmax(scores, axis=1) if scores.ndim == 2 else expit(np.outer(scores, [-1, 1]))
+
+    def predict(self, X: Data) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+
+class CentredLogistic(LogisticRegression):
+    """Logistic regression that converges on raw features, such as grams beside probabilities.
+
+    It trains on centred columns whose standard deviation is at most 5. (Scaling all to 1 would
+    pull the features' weights too hard.) Its weights are for the columns as they were given.
+    """
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        values = validate_data(self, X, accept_sparse="csr", dtype=float)
+        scaler = StandardScaler(with_mean=not sparse.issparse(values))
+        scaler.fit(values, sample_weight=sample_weight)
+        scaler.scale_ = np.maximum(scaler.scale_ / 5, 1)
+        super().fit(scaler.transform(values), y, sample_weight)
+        self.coef_ /= scaler.scale_
+        self.intercept_ -= self.coef_ @ scaler.mean_ * scaler.with_mean
+        validate_data(self, X, skip_check_array=True)
+        return self
+
+
+class NonNegativeBlend(RegressorMixin, BaseEstimator):
+    """Least squares with an intercept, and weights of at least 0. The default for regression.
+
+    n_models: how many columns are bound. Any after them are passed-through features, whose
+        weights are free. A stack sets this itself.
+
+    >>> blend = sl.NonNegativeBlend().fit([[1, 3], [2, 2], [3, 0]], [2, 4, 6])
+    >>> blend.coef_.round(3)
+    array([2., 0.])
+    """
+
+    _has_intercept = True
+
+    def __init__(self, n_models: int | None = None) -> None:
+        self.n_models = n_models
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        X, y = validate_data(self, X, y, accept_sparse=True, dtype=float, y_numeric=True)
+        X = X.toarray() if sparse.issparse(X) else X
+        n_models = X.shape[1] if self.n_models is None else self.n_models
+        bound, free = np.column_stack([X[:, :n_models], y]), X[:, n_models:]
+        intercept = self._has_intercept or free.shape[1] > 0
+        free = np.column_stack([free, np.full(len(y), float(intercept))])
+        if sample_weight is not None:
+            root = np.sqrt(checked_weights(sample_weight, X))[:, None]  # type: ignore[arg-type]
+            bound, free = bound * root, free * root
+        # Take out what the free columns explain. What is left decides the bound weights.
+        size = np.maximum(np.abs(free).max(axis=0), np.finfo(float).tiny)
+        explained = np.linalg.lstsq(free / size, bound)[0] / size[:, None]
+        left = bound - free @ explained
+        weights = self._weights(left[:, :-1], left[:, -1])
+        rest = explained[:, -1] - explained[:, :-1] @ weights
+        self.coef_, self.intercept_ = np.r_[weights, rest[:-1]], rest[-1]
+        return self
+
+    def _weights(self, predictions: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return nnls(predictions, y)[0]
+
+    def predict(self, X: Data) -> np.ndarray:
+        check_is_fitted(self)
+        return (
+            validate_data(self, X, accept_sparse="csr", reset=False) @ self.coef_ + self.intercept_
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.regressor_tags.poor_score = True
+        return tags
+
+
+class ConvexBlend(NonNegativeBlend):
+    """Weights of at least 0 that sum to 1, as in Super Learner: each is a share of trust.
+
+    n_models: as in `NonNegativeBlend`. There is no intercept unless features are passed through.
+
+    >>> sl.ConvexBlend().fit([[0, 4], [4, 0], [8, 4]], [1, 3, 7]).coef_.round(3)
+    array([0.75, 0.25])
+    """
+
+    _has_intercept = False
+
+    def _weights(self, predictions: np.ndarray, y: np.ndarray) -> np.ndarray:
+        # When the weights sum to 1, the blend's error is the same blend of the models' errors.
+        # One more row asks for a sum near 1; scaling that answer to 1 gives the exact optimum.
+        errors = predictions - y[:, None]
+        errors /= np.linalg.norm(errors) or 1
+        rows = np.vstack([errors, np.ones(errors.shape[1])])
+        weights = nnls(rows, np.r_[np.zeros(len(y)), 1])[0]
+        return weights / weights.sum()
+
+
+class Platt(ClassifierMixin, BaseEstimator):
+    """Probabilities for a two-class model: an S-shaped curve on its scores.
+
+    estimator: a model with a decision function. A higher score always gives a higher
+        probability, and the label is the more probable class.
+    cv: the folds that make the curve's scores. The default leaves one row out at a time up to
+        20 rows, and is five folds above that.
+
+    >>> from sklearn.svm import LinearSVC
+    >>> model = sl.Platt(LinearSVC()).fit([[-3], [-2], [2], [3]], ["no", "no", "yes", "yes"])
+    >>> model.predict_proba([[3]]).round(1), model.predict([[3]]).tolist()
+    (array([[0.2, 0.8]]), ['yes'])
+    """
+
+    def __init__(self, estimator: Model, cv: Any = None) -> None:
+        self.estimator = estimator
+        self.cv = cv
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        check_model(self.estimator, "estimator")
+        if not hasattr(self.estimator, "decision_function"):
+            raise refusal("Platt needs a model with a decision_function, such as an SVC.")
+        y, weights = checked_target(y, X, classes=True), checked_weights(sample_weight, X)
+        classes = classes_of(y)
+        if len(classes) != 2 or len(y) < 3:
+            raise refusal(
+                "Only binary classification is supported. Platt needs two classes, not one class "
+                "or more than two, and at least 3 rows. It got {n} rows of {classes}; for more "
+                "classes, use CalibratedClassifierCV.",
+                n=len(y),
+                classes=listed(classes),
+            )
+
+        def trained(rows: np.ndarray) -> Model:
+            copy = clone(self.estimator)
+            return copy.fit(take(X, rows), y[rows], **weighted(copy, weights, rows))
+
+        # The curve must see scores like those of new rows, so these are out-of-fold too.
+        positive, scores = y == classes[1], np.full(len(y), np.nan)
+        cv = LeaveOneOut() if self.cv is None and len(y) <= 20 else self.cv
+        for train, predict in split(X, y, cv, None, True, 0):
+            if len(set(positive[train])) == 1:
+                scores[predict] = 1 if positive[train[0]] else -1
+            else:
+                scores[predict] = Shaped(trained(train), classes).decision_function(
+                    take(X, predict)
+                )
+        counts = ~np.isnan(scores) * (1.0 if weights is None else weights)
+        self.slope_, self.intercept_ = _fit_curve(np.nan_to_num(scores), positive, counts)
+        self.estimator_, self.classes_ = trained(np.arange(len(y))), classes
+        validate_data(self, X, skip_check_array=True)
+        return self
+
+    def predict_proba(self, X: Data) -> np.ndarray:
+        check_is_fitted(self)
+        scores = Shaped(self.estimator_, self.classes_).decision_function(X)
+        return expit(np.outer(self.slope_ * scores + self.intercept_, [-1, 1]))
+
+    def predict(self, X: Data) -> np.ndarray:
+        more_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[more_probable]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class, tags.input_tags = (
+            False,
+            get_tags(self.estimator).input_tags,
+        )
+        return tags
+
+
+def _fit_curve(
+    scores: np.ndarray, positive: np.ndarray, weights: np.ndarray
+) -> tuple[float, float]:
+    # Platt's targets stop short of 0 and 1, so that a few rows cannot make the curve certain.
+    n_yes, n_no = weights[positive].sum(), weights[~positive].sum()
+    targets = np.where(positive, (n_yes + 1) / (n_yes + 2), 1 / (n_no + 2))
+    size = np.abs(scores).max() or 1.0
+    inputs, shares = np.column_stack([scores / size, np.ones(len(scores))]), weights / weights.sum()
+
+    def log_loss(line: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds = inputs @ line
+        loss = np.logaddexp(0, log_odds) - targets * log_odds
+        return shares @ loss, (shares * (expit(log_odds) - targets)) @ inputs
+
+    # On tiny data the best slope can be negative, which would turn the model upside down.
+    bounds = [(1e-6, None), (None, None)]
+    slope, intercept = minimize(log_loss, [1, 0], jac=True, bounds=bounds, tol=1e-12).x
+    return slope / size, intercept

@@ -1,0 +1,63 @@
+"""The one component that shows pictures, live and in saved pages. Its script is in static/."""
+
+from pathlib import Path
+from typing import Any
+
+import traitlets
+from anywidget import AnyWidget
+from IPython.display import display
+
+from ..language import _, paragraph
+from ..show import html
+
+SCRIPT = (Path(__file__).with_name("static") / "stage.js").read_text("utf-8")
+
+
+class WithStill:
+    """A widget is dead in a saved notebook, so a still picture goes first, until it runs."""
+
+    model_id: Any
+
+    def still(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return _("(Run this cell in a notebook to use the controls.)")
+
+    def _ipython_display_(self, **options: Any) -> None:
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        display({"text/html": self.still(), "text/plain": _("A picture of the stack.")}, raw=True)
+        display(
+            {"application/vnd.jupyter.widget-view+json": view, "text/plain": repr(self)}, raw=True
+        )
+
+
+class Stage(AnyWidget):
+    """`frames` holds HTML by step, counted from 1. A control with data-do="x" calls `do_x`."""
+
+    _esm, _css = SCRIPT, html.style()
+    controls = traitlets.Unicode().tag(sync=True)
+    message = traitlets.Unicode().tag(sync=True)
+    frames = traitlets.Dict().tag(sync=True)
+    step = traitlets.Int(1).tag(sync=True)
+    count = traitlets.Int(1).tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.on_msg(
+            lambda widget, asked, buffers: self.do(
+                asked["do"], asked.get("value"), asked.get("about")
+            )
+        )
+
+    def do(self, action: str, value: Any = None, about: Any = None) -> None:
+        with self.hold_sync():
+            self.message = ""
+            try:
+                getattr(self, f"do_{action}")(value, about)
+            except Exception as error:  # JupyterLab would show only a badge in its status bar
+                self.message = paragraph(str(error), _("Nothing was changed."))
+
+    def save(self, path: str | Path, title: str, frames: list[str], controls: str = "") -> Path:
+        state = {"controls": controls, "message": "", "step": 1, "count": len(frames)}
+        return html.save_page(path, title=title, frames=frames, state=state, script=SCRIPT)
