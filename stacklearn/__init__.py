@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .data.picking import pick
     from .data.reading import read_table
     from .data.ready import Prepare, ready_models
+    from .data.saving import save_predictions
     from .show.figures import plot_comparison, plot_folds, plot_oof, plot_weights
     from .story.code import on_screen
     from .widgets.walkthrough import walkthrough
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 _LATER = {
     "course.marking": ["check"],
     "data.picking": ["pick"],
+    "data.saving": ["save_predictions"],
     "data.reading": ["read_table"],
     "data.ready": ["Prepare", "ready_models"],
     "show.figures": ["plot_comparison", "plot_folds", "plot_oof", "plot_weights"],
@@ -47,7 +49,7 @@ __all__ = [
     "meta_weights", "StackClassifier", "StackRegressor", "Platt", "InSample", "LogOddsBlend",
     "NonNegativeBlend", "ConvexBlend", "compare", "walkthrough", "playground", "plot_folds",
     "plot_oof", "plot_weights", "plot_comparison", "datasets", "read_table", "pick", "ready_models",
-    "Prepare", "check", "on_screen",
+    "Prepare", "check", "on_screen", "save_predictions",
 ]  # fmt: skip
 
 

@@ -11,7 +11,9 @@ import pandas as pd
 from . import stack
 from .data import readers
 from .engine import jobs
+from .engine.models import is_frozen
 from .engine.recipe import Recipe
+from .engine.structure import Structure
 from .models import ConvexBlend, NonNegativeBlend, Platt
 
 
@@ -19,11 +21,13 @@ def _stack(old: Any, state: dict[str, Any]) -> None:
     vars(old).update(state)
     if "recipe_" not in state:
         return
-    folds = old.folds_.with_structure(vars(old.folds_).get("groups"))
+    folds = old.folds_.with_structure(Structure(vars(old.folds_).get("groups")))
     for fold, known in zip(old.folds_, folds):  # in place, because the fits share these folds
         vars(fold)["structure"] = known.structure
+    for fit in old.fits_:
+        vars(fit)["frozen"] = is_frozen(fit.model)
     kept = {key: value for key, value in vars(old.recipe_).items() if key in Recipe.__annotations__}
-    memory = {(fit.name, fit.fold.key): fit for fit in old.fits_ + old.final_fits_}
+    memory: dict = {(fit.name, fit.fold.key): fit for fit in old.fits_ + old.final_fits_}
     old.recipe_ = Recipe(**kept, memory=memory)
 
 

@@ -22,7 +22,7 @@ from .guards.answers import Shaped
 from .guards.data import check_same_columns, checked_target, checked_weights
 from .guards.folds import check_new_rows
 from .guards.models import blame, check_takes_weights, check_team, named
-from .language import N_, _
+from .language import N_, _, paragraph
 from .models import meta_model_for
 
 
@@ -61,7 +61,11 @@ class Stack(Conventions):
         if self.final_estimator is not None:
             check_takes_weights(self.final_estimator, "final_estimator", weights)
         columns = {key: getattr(self, key) for key in ("stack_method", "proba_of") if classes}
-        options = columns | {"sample_weight": weights, "n_jobs": self.n_jobs, "memory": memory}
+        options: dict[str, Any] = columns | {
+            "sample_weight": weights,
+            "n_jobs": self.n_jobs,
+            "memory": memory,
+        }
         features = X if self.passthrough else None
 
         folds = steps.make_folds(
@@ -82,7 +86,7 @@ class Stack(Conventions):
         self.folds_, self.fits_, self.oof_ = folds, fits, oof
         self.final_estimator_, self.final_fits_ = fitted, final_fits
         self.recipe_ = Recipe(
-            X=deepcopy(X),
+            X=_kept(X),
             y=target.copy(),
             target="y" if getattr(y, "name", None) is None else str(y.name),
             classes=classes_of(target) if classes else np.array([]),
@@ -122,6 +126,10 @@ class Stack(Conventions):
     def _answer(self, method: str, X: Data) -> np.ndarray:
         matrix = self.transform(X)
         return ask_meta(self.final_estimator_, method, matrix, self.recipe_.classes)
+
+    def cautions(self) -> str:
+        """What a reader should know about a fitted stack's matrix, such as a leak."""
+        return paragraph(self.fits_.caption() * (not self.folds_.in_sample), self.folds_.warning())
 
     @property
     def columns_(self) -> list[Columns]:
@@ -170,6 +178,12 @@ class Stack(Conventions):
             return self.oof_.columns.to_numpy(object)
         first_row = as_table(take(self.recipe_.X, np.arange(1)))
         return with_features(self.oof_.iloc[:1], first_row).columns.to_numpy(object)
+
+
+def _kept(X: Data) -> Data:
+    kept = deepcopy(X)
+    getattr(kept, "attrs", {}).pop("declared", None)  # it holds other rows; the folds know enough
+    return kept
 
 
 def ask_meta(meta: Model, method: str, matrix: Data, classes: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """`compare`, against scikit-learn's own nested cross-validation and scipy's tests."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,7 +28,7 @@ from sklearn.model_selection import (
 from stacks import CLASSIFIERS, REGRESSORS, scaled
 
 import stacklearn as sl
-from stacklearn.judging.verdict import margin_over_folds, margin_over_rows
+from stacklearn.judging.noise import over_folds
 
 TRAIN, TEST = sl.datasets.concrete().split(most_train=150)
 X, y = TRAIN.X, TRAIN.y
@@ -200,14 +202,20 @@ def test_the_verdict_follows_the_direction_of_the_score():
     assert worst.loc["stack", "score"] == pytest.approx(max_error(TEST.y, stack.predict(TEST.X)))
 
 
-def test_the_margins_are_the_published_ones():
-    differences = pd.Series([0.3, -0.1, 0.5, 0.2, 0.4] * 2)
-    interval = stats.ttest_1samp(differences, 0).confidence_interval()
-    assert margin_over_rows(differences / np.sqrt(10), 10) == pytest.approx(
-        (interval.high - interval.low) / 2
+def test_the_noise_is_the_published_interval():
+    stack = sl.StackRegressor(REGRESSORS).fit(X, y)
+    table = sl.compare(stack, TEST.X, TEST.y)
+    gaps = (stack.predict(TEST.X) - TEST.y) ** 2 - (
+        stack.transform(TEST.X)[table.best] - TEST.y
+    ) ** 2
+    low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
+    assert float(re.search(r"±([\d.]+)", table.verdict)[1]) == pytest.approx(
+        (high - low) / 2, rel=0.04
     )
-    corrected = stats.t.ppf(0.975, 4) * differences[:5].std() * np.sqrt(1 / 5 + 1 / 4)
-    assert margin_over_folds(differences[:5], sl.make_folds(X, y, 5)) == pytest.approx(corrected)
+    table = sl.compare(stack)
+    gaps = table.fold_scores["stack"] - table.fold_scores[table.best]
+    corrected = stats.t.ppf(0.975, 4) * gaps.std() * np.sqrt(1 / 5 + 1 / 4)
+    assert float(re.search(r"±([\d.]+)", table.verdict)[1]) == pytest.approx(corrected, rel=0.04)
 
 
 @pytest.mark.slow
@@ -218,6 +226,8 @@ def test_equal_models_are_rarely_told_apart():
         table = pd.DataFrame(rng.normal(size=(100, 2)), columns=["a", "b"])
         models = [(name, scaled(LinearRegression(), name)) for name in table]
         stack = sl.StackRegressor(models).fit(table, table.sum(axis=1) + rng.normal(size=100))
-        differences = sl.compare(stack).fold_scores.eval("a - b")
-        winners += abs(differences.mean()) > margin_over_folds(differences, stack.folds_)
+        scores = sl.compare(stack).fold_scores.assign(stack=lambda table: table["a"])
+        winners += abs((scores["a"] - scores["b"]).mean()) > over_folds(
+            scores, stack.folds_
+        ).margin("b")
     assert winners <= 7

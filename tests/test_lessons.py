@@ -221,9 +221,30 @@ def test_lesson_6_on_a_class_of_twelve(tmp_path, target):
     first, *rest = cells(6, "code")
     with chdir(tmp_path):
         names = run([first, f"path, target = 'class.csv', {target!r}", *rest])
-    assert Page(names["widgets"][0].message.value).text == ""
-    saved = pd.read_csv(tmp_path / "stack_predictions.csv")[f"predicted {target}"]
-    assert saved.tolist() == pytest.approx(names["stack"].predict(names["X_new"]).tolist())
+    assert Page(names["play"].message.value).text == ""
+    saved = pd.read_csv(tmp_path / "stack_predictions.csv")[target]
+    assert saved.tolist() == pytest.approx(names["stack"].predict(names["play"].new_rows).tolist())
+
+
+def test_lesson_6_saves_the_stack_that_was_chosen(tmp_path):
+    sources = cells(6, "code")
+    at = next(k for k, source in enumerate(sources) if "play = " in source) + 1
+    with chdir(tmp_path):
+        run([*sources[:at], "play.columns.target.value = 'weight_kg'", *sources[at:]])
+    assert list(pd.read_csv(tmp_path / "stack_predictions.csv")) == ["id", "weight_kg"]
+
+
+def test_lesson_6_is_the_kaggle_recipe(kaggle_file, tmp_path):
+    houses = pd.read_csv(kaggle_file, dtype=str, keep_default_na=False)
+    houses[:500].to_csv(tmp_path / "train.csv", index=False)
+    houses[1000:].drop(columns="SalePrice").to_csv(tmp_path / "test.csv", index=False)
+    with chdir(tmp_path):
+        run(["import stacklearn as sl", *snippets(6, "The Kaggle recipe")])
+    saved = pd.read_csv(tmp_path / "submission.csv")
+    assert list(saved) == ["Id", "SalePrice"] and saved["Id"].tolist() == list(range(1001, 1461))
+    assert (
+        np.log(saved["SalePrice"] / houses["SalePrice"][1000:].astype(int).to_numpy()).std() < 0.17
+    )
 
 
 @pytest.mark.parametrize(("exercise", "decimals"), [("1a", 2), ("1b", 3), ("1c", 2), ("2a", 3)])

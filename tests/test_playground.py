@@ -1,7 +1,9 @@
 """The playground's controls, its store of fits, and the code that it writes."""
 
+import gc
 import io
 import random
+import weakref
 
 import ipywidgets
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 import pytest
 from common import Page
 from numpy.testing import assert_allclose
+from sklearn.ensemble import RandomForestClassifier
 from stacks import TRICKY
 
 import stacklearn as sl
@@ -191,7 +194,7 @@ def test_a_class_of_twelve_with_every_kind_of_matrix():
         and "taken as classes" in notes
         and "free text: name" in notes
     )
-    assert "too few test rows" in widget.comparison.verdict
+    assert len(widget.stack.oof_) == 12 and len(widget.comparison.fold_scores) == 3
     for matrix in ("out-of-fold", "holdout", "in-sample"):
         choose(widget, matrix=matrix)
         assert_code_rebuilds(widget)
@@ -214,13 +217,14 @@ def test_the_learner_picks_target_task_features_group_and_time():
         ("club", "height_cm", "day"),
         "team",
     )
-    assert not set(widget.stack.folds_.groups) & set(widget.experiment.test.groups)
+    assert widget.stack.folds_.groups is not None and len(widget.choices.menus["kind"].options) == 1
     widget.choices.passthrough.value = True
     assert_code_rebuilds(widget)
     columns.time.value = "day"
     assert "not both" in message(widget)
     columns.group.value = ""
-    assert widget.stack.recipe_.X["day"].max() < widget.experiment.test.X["day"].min()
+    days = widget.stack.recipe_.X["day"]
+    assert all(days.take(a).max() < days.take(b).min() for a, b in widget.stack.folds_)
     assert widget.stack.folds_.time_ordered
     assert_code_rebuilds(widget)
 
@@ -256,3 +260,103 @@ def test_kaggles_81_columns(kaggle_file):
         and "free text: Id" in widget.preview.value
     )
     assert widget.stack.score(widget.experiment.test.X, widget.experiment.test.y) > 0.7
+
+
+def csv_of(table):
+    return table.to_csv(index=False).encode()
+
+
+@pytest.fixture
+def with_a_class():
+    widget = sl.playground(preset="concrete", rows=40)
+    upload(widget, "class.csv", csv_of(survey(30).assign(comments=["fine", "good", None] * 10)))
+    return widget
+
+
+def test_an_upload_starts_on_a_sensible_target_and_opens_its_walkthrough(with_a_class):
+    assert with_a_class.stack.recipe_.target == "sex" and with_a_class.experiment.test is None
+    with_a_class.walk.click()
+    for steps in (*with_a_class.steps.children, sl.walkthrough(with_a_class)):
+        assert steps.stack.oof_.equals(with_a_class.stack.oof_) and steps.story.view.n_new
+    choose(with_a_class, meta="logistic")
+    assert with_a_class.steps.children == ()
+
+
+@pytest.mark.parametrize(
+    "content", [b"Dear all,\nhere it is.\nThanks\n", b"", b"a line of prose\n" * 30, b"\0\1\2"]
+)
+def test_a_failed_upload_changes_nothing_and_can_be_dismissed(with_a_class, content):
+    widget = with_a_class
+    widget.columns.target.value = "weight_kg"
+    before = picture(widget), widget.preview.value
+    for again in range(2):
+        upload(widget, "letter.txt", content)
+        assert "letter.txt" in message(widget) and (picture(widget), widget.preview.value) == before
+        widget.dismiss.click()
+        assert message(widget) == "" and picture(widget) == before[0]
+
+
+def test_what_the_reader_asks_is_a_control(with_a_class):
+    widget, table = with_a_class, survey(30).astype({"height_cm": object})
+    table.loc[3, "height_cm"] = "17O"
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for sheet in ("3A", "3B"):
+            table.to_excel(writer, sheet_name=sheet, index=False)
+    upload(widget, "classes.xlsx", book.getvalue())
+    assert "3A" in message(widget) and "sheet=" not in message(widget)
+    widget.file.menus["sheet"].value = "3B"
+    assert "Row 5, column 'height_cm', has '17O'" in message(widget) and "=" not in message(widget)
+    widget.file.missing.value = "17O"
+    assert message(widget) == "" and widget.table["height_cm"].isna().sum() == 1
+    widget.file.text.value = ("weight_kg",)
+    assert widget.table["weight_kg"].dtype.kind == "O"
+    upload(widget, "old.csv", survey(30).replace("male", "男性").to_csv().encode("cp932"))
+    assert "cp932" in widget.preview.value
+    widget.file.menus["encoding"].value = "cp949"
+    assert "男性" not in widget.preview.value and "cp932" not in widget.preview.value
+
+
+def test_another_target_keeps_the_ticks_and_fits_nothing_twice(with_a_class, base_fits):
+    widget = with_a_class
+    widget.choices.boxes[2].value = False
+    choose(widget, meta="logistic")
+    assert base_fits == []
+    widget.columns.target.value = "weight_kg"
+    assert list(widget.stack.oof_) == ["linear", "kNN"]
+
+
+def test_a_choice_from_a_list_that_has_changed_leaves_no_menu_blank():
+    widget = sl.playground(preset="concrete", rows=40)
+    widget.data.value = "penguins"
+    for index in (4, None):
+        widget.choices.menus["rows"].set_state({"index": index})
+        assert widget.choices.menus["rows"].value == "all" and message(widget) == ""
+
+
+def test_your_own_models_can_use_the_preparation_of_text():
+    own = [("forest", RandomForestClassifier(5, random_state=0)), "linear"]
+    widget = sl.playground(survey(60), "sex", models=own)
+    assert list(widget.stack.weights_.index) == ["forest", "linear"]
+    assert_code_rebuilds(widget)
+    widget.columns.target.value = "weight_kg"
+    assert list(widget.stack.oof_) == ["linear"]
+
+
+def test_the_final_stack_learns_from_every_row():
+    data = sl.datasets.concrete()
+    widget = sl.playground(data.X, data.y, models="linear", meta="convex")
+    assert len(widget.stack.oof_) < len(widget.final_stack().oof_) == 1030
+    assert isinstance(widget.final_stack().final_estimator_, sl.ConvexBlend)
+
+
+def test_a_closed_widget_frees_its_data():
+    live = (
+        ipywidgets.Widget.widgets
+        if ipywidgets.__version__ < "8"
+        else ipywidgets.widgets.widget._instances
+    )
+    before, widget = len(live), sl.playground(survey(30))
+    widget.walk.click()
+    rows = [weakref.ref(widget.table), weakref.ref(widget.stack.oof_)]
+    widget.close(), gc.collect()
+    assert all(ref() is None for ref in rows) and len(live) == before

@@ -10,12 +10,13 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from ..language import _, ngettext, paragraph, refusal
+from ..language import _, ngettext, refusal
 from .files import Unclear
 
 NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-", "?"}
 FEW_ANSWERS = 12  # so few different numbers can be answers to choose from, beside "3 or more"
 CODE = re.compile(r"(?m)^ *(0\d+|\d{16,}) *$")  # as a number, it would lose digits
+ID_NAME = re.compile(r"(?i)(^|[\W_])(id|no|nr|number|index)\W*$|(?-i:[a-z](Id|ID))$|番号$")
 _MARKS = str.maketrans("−’", "-'", "$€£¥")
 _UNIT = r"%|[gmsh]|[kcm][gml]|lbs?|min|°[CF]?|[^\0-\u2fff]| [^\W\d_]{2,}(?:/\w+|\d)?| [gmshLlWK]"
 
@@ -148,7 +149,7 @@ def mistyped(cells: pd.Series) -> Unclear:
         name=cells.name,
         value=cells.iloc[0],
     )
-    return Unclear(paragraph(words, way_out), "text", [cells.name])
+    return Unclear(words, "text", [cells.name], way_out)
 
 
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)((?:[ ,T].*)?)")
@@ -180,11 +181,13 @@ def as_dates(column: pd.Series, day_first: bool | None = None) -> tuple[pd.Serie
     if day_first is None and (swaps := [p[0] for p in parts if p and int(p[1]) != int(p[2])]):
         words = _(
             "Column {name!r} has dates such as {value!r}, in which the day and the month can be "
-            "swapped. Give day_first=True or day_first=False to sl.pick.",
+            "swapped.",
             name=column.name,
             value=swaps[0],
         )
-        raise Unclear(words, "day_first", [True, False])
+        raise Unclear(
+            words, "day_first", way_out=_("Give day_first=True or day_first=False to sl.pick.")
+        )
     for k, p in enumerate(parts):
         if p:
             year = int(p[3]) + (len(p[3]) == 2) * (2000 if int(p[3]) < 70 else 1900)

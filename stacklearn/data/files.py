@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from zipfile import ZipFile, is_zipfile
 
@@ -20,11 +21,19 @@ DELIMITERS = ["\t", ";", ",", "|"]  # in a tie the first wins, because commas al
 
 
 class Unclear(ValueError):
-    """A question that the argument called `argument` answers, with one of `choices`."""
+    """A question that `argument` answers, with one of `choices`. A widget has a control for it."""
 
-    def __init__(self, message: str, argument: str = "", choices: list | None = None) -> None:
-        super().__init__(message)
-        self.argument, self.choices = argument, choices or []
+    def __init__(
+        self, question: str, argument: str = "", choices: Sequence = (), way_out: str = ""
+    ) -> None:
+        answers = _(" or ").join(f"{argument}={each!r}" for each in choices[:3])
+        super().__init__(
+            paragraph(
+                question,
+                way_out or _("Choose with an argument such as {answers}.", answers=answers),
+            )
+        )
+        self.question, self.argument, self.choices = question, argument, list(choices)
 
 
 def check_size(size: int, limit: int, message: str) -> None:

@@ -11,14 +11,11 @@ import pandas as pd
 from ..engine.rows import Data, as_table, looks_like_classes, row_labels
 from ..guards.data import check_rows, check_same_order
 from ..language import N_, _, listed, ngettext, paragraph, refusal
-from .cells import CODE, as_dates, as_label, check_not_mistyped, holds_dates, is_number
+from .cells import CODE, ID_NAME, as_dates, as_label, check_not_mistyped, holds_dates, is_number
 from .dataset import Dataset
 from .typos import doubts
 
 MIN_ROWS = 8
-ID_NAME = re.compile(
-    r"(?i)(^|[\W_])(?P<id>id)\W*$|(?-i:[a-z](Id|ID))$|(^|[\W_])(no|nr|number|index)\W*$|番号$"
-)
 
 
 def pick(
@@ -86,6 +83,7 @@ def pick(
     for column in [y, *(table[name] for name in [*features, *filter(None, [time])])]:
         check_not_mistyped(column)
     X, times = table[features], None
+    X.attrs = {}
     for name in dates:
         if name in features or name == time:
             X.attrs["day_first"] = day_first = as_dates(table[name], day_first)[1]
@@ -94,7 +92,7 @@ def pick(
         times = times if times.dtype.kind in "iuf" else as_dates(times, day_first)[0]
         order = np.argsort(times.to_numpy(), kind="stable")
         rows, times = rows[order], times.take(order)
-    unknown, X, y = table[y.isna().to_numpy()], X.take(rows), y.take(rows)
+    unknown, X, y = X[y.isna().to_numpy()], X.take(rows), y.take(rows)
     classes = looks_like_classes(y) if classes is None else classes
     y = _as_classes(y) if classes else _as_numbers(y)
     size = ngettext(
@@ -112,8 +110,11 @@ def pick(
         size, _(kind, name=y.name, classes=listed(sorted(y.unique())) if classes else "")
     )
     description = "\n".join([first, *notes, *doubts(X, y, classes)])
-    groups = table[group].take(rows) if group else None
-    return Dataset(X, y, description, classes, unknown[features] if len(unknown) else None, groups)
+    groups, by = (
+        table[group].take(rows) if group else None,
+        "groups" if group else "time" if time else "random",
+    )
+    return Dataset(X, y, description, classes, unknown if len(unknown) else None, groups, times, by)
 
 
 def table_and_target(table: Data, target: Any) -> tuple[pd.DataFrame, pd.Series]:
@@ -135,8 +136,14 @@ def table_and_target(table: Data, target: Any) -> tuple[pd.DataFrame, pd.Series]
         )
     check_same_order(table, target, "y")
     y = pd.DataFrame(target).iloc[:, 0].infer_objects().set_axis(row_labels(table, target))
-    y.name = name if isinstance(name := getattr(target, "name", y.name), str) and name else "y"
-    if y.name in labelled and labelled[y.name].equals(y):  # the answer is never a feature
+    y.name = (
+        name
+        if (named := isinstance(name := getattr(target, "name", y.name), str) and name)
+        else "y"
+    )
+    if y.name in labelled and (
+        named or labelled[y.name].equals(y)
+    ):  # the answer is never a feature
         labelled = labelled.drop(columns=y.name)
     return labelled.set_axis(y.index), y
 
@@ -189,20 +196,21 @@ def _is_id(column: pd.Series) -> bool:
     )
 
 
-def usual_target(table: pd.DataFrame) -> str:
-    """The last column that could be one: mostly filled, and numbers or a few repeated labels."""
-    left_out = sum(unusual(table), [])
+def usual_targets(table: pd.DataFrame) -> list[str]:
+    """From the last column back, those that are mostly filled with numbers or a few labels."""
+    found, left_out = [], sum(unusual(table), [])
     for name in table.columns[::-1]:
         values = table[name].dropna()
-        few = (
-            1 < values.nunique() <= min(10, len(values) / 2)
-            and values.map(as_label).str.len().max() <= 40
+        few = values.nunique() <= min(10, len(values) / 2)
+        usable = values.dtype.kind in "iuf" or (
+            few and max(map(len, map(as_label, values.unique())), default=0) <= 40
         )
-        remarks = re.search(r"(?i)comment|remark|note|feedback|備考|感想|コメント|意見", name)
-        usable = few or (values.dtype.kind in "iuf" and values.nunique() > 1)
-        if usable and not remarks and name not in left_out and len(values) >= len(table) / 2:
-            return name
-    return table.columns[-1]
+        remarks = re.search(
+            r"(?i)comment|remark|notes$|feedback|anything else|備考|感想|コメント|意見", name
+        )
+        if usable and values.nunique() > 1 and len(values) >= len(table) / 2:
+            found += [name] * (not remarks and name not in left_out)
+    return found
 
 
 def _as_classes(y: pd.Series) -> pd.Series:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..language import N_, _, listed, paragraph, refusal
+from ..language import N_, _, listed, refusal
 from . import files
-from .cells import CODE, amount, decimal_mark, is_number, typed
+from .cells import CODE, ID_NAME, amount, decimal_mark, is_number, typed
 from .layout import table_of
 
 
@@ -37,17 +37,9 @@ def read_table(
         )
     with path.open("rb") as file:
         data = file.read(files.MAX_BYTES + 1)
-    try:
-        return read_bytes(
-            data, path.name, sheet, encoding, delimiter, decimal, header_row, text, missing
-        )
-    except files.Unclear as question:
-        answers = _(" or ").join(f"{question.argument}={each!r}" for each in question.choices[:3])
-        raise ValueError(
-            paragraph(
-                str(question), _("Choose with an argument such as {answers}.", answers=answers)
-            )
-        ) from None
+    return read_bytes(
+        data, path.name, sheet, encoding, delimiter, decimal, header_row, text, missing
+    )
 
 
 def read_bytes(
@@ -81,6 +73,11 @@ def read_bytes(
             name=unknown.pop(),
             names=listed(cells),
         )
+    for name in filter(ID_NAME.search, cells):  # "1.10" and "12E3" are IDs as they stand
+        typed_in = "".join(cell for cell in cells[name] if isinstance(cell, str))
+        as_text |= (
+            {name} if name.lower().endswith("id") and typed_in.strip("0123456789 ") else set()
+        )
     plain = {
         name: None if name in as_text else _plain_numbers(cells[name].to_numpy()) for name in cells
     }
@@ -96,7 +93,7 @@ def read_bytes(
         if column is None or decimal != ".":
             column = typed(cells[name].to_numpy(), decimal, gaps, name in as_text)
         if column.dtype == float:
-            column[np.isin(column, list(filter(is_number, gaps)))] = np.nan
+            column[np.isin(column, np.array(list(filter(is_number, gaps))))] = np.nan
             whole = (column == column.round()).all() and (abs(column) < 2**53).all()
             column = column.astype(np.int64) if whole else column
         table[name] = column

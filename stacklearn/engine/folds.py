@@ -9,24 +9,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ..language import N_, _, listed
+from ..language import N_, _, listed, ngettext, paragraph
 from .display import ShownAsTable
 from .rows import Data, count
+from .structure import Structure
 
 LEAK = N_("LEAK: these models predict the very rows that they trained on.")
-
-
-@dataclass(frozen=True, eq=False)
-class Structure:
-    """How the rows belong together. Any further split of them must keep to it."""
-
-    groups: np.ndarray | None = None
-    time: np.ndarray | None = None  # each row's place in time
-    gap: int = 0  # how many times are left out between training and predicting
-
-    def at(self, rows: np.ndarray) -> "Structure":
-        groups, time = (None if part is None else part[rows] for part in (self.groups, self.time))
-        return replace(self, groups=groups, time=time)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,18 +78,22 @@ class Folds(ShownAsTable, list[Fold]):
         """The rows that at least one fold predicts."""
         return np.flatnonzero(np.bincount(np.concatenate([fold.predict for fold in self])))
 
-    def with_structure(self, groups: np.ndarray | None) -> "Folds":
-        """The same folds, knowing their groups, and their order in time if they have one."""
-        structure, n = Structure(groups), len(self[0].labels)
-        if (gap := min(fold.predict.min() - fold.train.max() for fold in self) - 1) >= 0:
-            structure = Structure(groups, np.arange(n), int(gap))
-        elif len(self) > 1 and all(
-            len(a.train) < len(b.train) and np.isin(a.train, b.train).all()
-            for a, b in pairwise(self)
+    def with_structure(self, known: Structure) -> "Folds":
+        """The same folds, knowing also the order in time that their own shape shows."""
+        n, gap = len(self[0].labels), min(f.predict.min() - f.train.max() for f in self) - 1
+        if known.time is None and gap >= 0:
+            known = replace(known, time=np.arange(n), gap=int(gap))
+        elif (
+            known.time is None
+            and len(self) > 1
+            and all(
+                len(a.train) < len(b.train) and np.isin(a.train, b.train).all()
+                for a, b in pairwise(self)
+            )
         ):  # each fold adds to the last one's training, so the oldest rows train most often
             trains = np.bincount(np.concatenate([fold.train for fold in self]), minlength=n)
-            structure = Structure(groups, np.argsort(-trains, kind="stable").argsort())
-        return Folds(replace(fold, structure=structure) for fold in self)
+            known = replace(known, time=np.argsort(-trains, kind="stable").argsort())
+        return Folds(replace(fold, structure=known) for fold in self)
 
     def repeats(self) -> list["Folds"]:
         """The folds in rounds. A new round starts when a row is predicted once more."""
@@ -122,7 +114,22 @@ class Folds(ShownAsTable, list[Fold]):
         return Folds(replace(f, train=a, predict=b) for f, a, b in sides if len(a) and len(b))
 
     def caption(self) -> str:
-        return _(LEAK) if self.in_sample else ""
+        return paragraph(self.warning(), self.about_copies())
+
+    def warning(self) -> str:
+        backward = _(
+            "The rows are dated newest first, so these folds train on the future. Sort the rows, "
+            "oldest first."
+        )
+        return paragraph(_(LEAK) * self.in_sample, backward * self.structure.backward)
+
+    def about_copies(self) -> str:
+        n = self.structure.n_copies
+        return ngettext(
+            "{n:,} row is a copy of another, and the folds keep copies together.",
+            "{n:,} rows are copies of others, and the folds keep copies together.",
+            n,
+        ) * (n > 0)
 
     def to_frame(self) -> pd.DataFrame:
         """Who trains and who is predicted: a column for each fold."""

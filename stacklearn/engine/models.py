@@ -5,7 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from .rows import Data, Model
 
@@ -23,6 +25,14 @@ def name_of(model: Model) -> str:
 
 def classifies(model: Model) -> bool:
     return is_classifier(model) or hasattr(model, "predict_proba")
+
+
+def is_frozen(model: Model) -> bool:
+    """Whether some part of it learned from a target before, and cannot learn again in a fold."""
+    parts = [
+        part for part in [model, *model.get_params().values()] if isinstance(part, FrozenEstimator)
+    ]
+    return any(hasattr(part, "predict") or get_tags(part).target_tags.required for part in parts)
 
 
 def weighted(model: Model, sample_weight: Data, rows: np.ndarray) -> dict[str, np.ndarray]:

@@ -6,11 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..language import _, listed
+from ..language import N_, _, listed, paragraph
 from .columns import Columns
 from .display import ShownAsTable
 from .folds import LEAK, Fold
 from .rows import Model
+
+FROZEN = N_(
+    "LEAK: {names} was frozen after training, so the folds hide nothing from it. If it trained on "
+    "these rows, its column is not out of fold."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,13 +27,16 @@ class Fit(ShownAsTable):
     columns: Columns
     values: np.ndarray
     features: pd.Index | None = None  # the names of X's columns, if it had any
+    frozen: bool = False
 
     @property
     def name(self) -> str:
         return self.columns.name
 
     def caption(self) -> str:
-        return f"{self.name}, {self.fold!r}"
+        return paragraph(
+            f"{self.name}, {self.fold!r}", _(FROZEN, names=repr(self.name)) * self.frozen
+        )
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.values, self.fold.labels[self.fold.predict], self.columns.headings)
@@ -47,7 +55,11 @@ class Fits(ShownAsTable, list[Fit]):
         return copies
 
     def caption(self) -> str:
-        return _(LEAK) if any(fit.fold.in_sample for fit in self) else ""
+        """The leak in these fits, if there is one."""
+        if any(fit.fold.in_sample for fit in self):
+            return _(LEAK)
+        names = dict.fromkeys(repr(fit.name) for fit in self if fit.frozen and fit.fold.number)
+        return _(FROZEN, names=listed(names)) if names else ""
 
     def to_frame(self) -> pd.DataFrame:
         about = [

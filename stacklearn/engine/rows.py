@@ -41,7 +41,9 @@ def as_table(X: Data) -> pd.DataFrame:
         return pd.DataFrame(X).rename(columns=str)
     if hasattr(X, "columns"):  # polars
         return pd.DataFrame({name: X[name].to_numpy() for name in X.columns})
-    cells = X.toarray() if sparse.issparse(X) else X
+    cells = (
+        X.toarray() if sparse.issparse(X) else X if isinstance(X, list | tuple) else np.asarray(X)
+    )
     if isinstance(cells, np.ndarray):
         cells = cells.reshape(len(cells), -1)
     table = pd.DataFrame(cells).rename(columns="x{}".format)

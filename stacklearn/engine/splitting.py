@@ -11,9 +11,10 @@ from sklearn import model_selection as splitters
 from sklearn.base import clone
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from .folds import Fold, Folds, Structure
+from .folds import Fold, Folds
 from .models import classifies
 from .rows import Data, Model
+from .structure import Structure
 
 # These hand all of their rows on, so that row positions still hold for the models inside them.
 WRAPPERS = {"Pipeline", "ColumnTransformer", "FeatureUnion", "TransformedTargetRegressor",
@@ -46,30 +47,40 @@ def _shuffled(y: np.ndarray, k: int, groups: Data, classes: bool, seed: Any) -> 
     return list(plain(k, shuffle=True, random_state=seed).split(y, y, groups))
 
 
-def in_time(time: np.ndarray, k: int, gap: int = 0) -> list:
-    """Up to k folds that train only on earlier times. Rows of one time stay on one side."""
-    times, place = np.unique(time, return_inverse=True)
-    blocks = np.array_split(np.arange(len(times)), min(k + 1, len(times)))[1:]
-    sides = [(place < block[0] - gap, np.isin(place, block)) for block in blocks]
+def split_by(structure: Structure, y: np.ndarray, k: int, classes: bool, seed: Any) -> list:
+    """Up to k folds that keep to the time order, or else the groups, or else the copies."""
+    if structure.time is not None:  # rows of one time stay on one side
+        times, place = np.unique(structure.time, return_inverse=True)
+        blocks = np.array_split(np.arange(len(times)), min(k + 1, len(times)))[1:]
+        sides = [(place < block[0] - structure.gap, np.isin(place, block)) for block in blocks]
+    elif structure.groups is not None:
+        return split(
+            y, y, min(k, len(pd.unique(structure.groups))), structure.groups, classes, seed
+        )
+    else:  # split the first of each row, and let its copies follow it
+        first, place = np.unique(
+            np.asarray(structure.copies), return_index=True, return_inverse=True
+        )[1:]
+        pairs = split(first, y[first], min(k, len(first)), None, classes, seed)
+        sides = [(np.isin(place, train), np.isin(place, predict)) for train, predict in pairs]
     return [(np.flatnonzero(a), np.flatnonzero(b)) for a, b in sides if a.any()]
 
 
 def keeping_to(structure: Structure, model: Model, y: np.ndarray, fold: Fold) -> Model:
-    """The model, with any folds that it makes of `fold.train` held to the groups and time order."""
-    if structure.groups is None and structure.time is None:
+    """The model, with any folds that it makes of `fold.train` held to the rows' structure."""
+    if structure.groups is None and structure.time is None and structure.copies is None:
+        return model
+    if not any(True for part in _makes_folds(model, False)):
         return model
     model, within, y = clone(model), structure.at(fold.train), y[fold.train]
     for part in _makes_folds(model, within.time is not None):
-        if is_count(part.cv) and within.time is not None:
-            pairs = in_time(within.time, part.cv or 5, within.gap)
-        elif within.groups is None:
-            continue
-        elif is_count(part.cv):
-            k = min(part.cv or 5, len(pd.unique(within.groups)))
-            pairs = split(
-                y, y, k, within.groups, classifies(part), getattr(part, "random_state", 0) or 0
+        if is_count(part.cv) and (within.copies is None or within.many_copies):
+            pairs = split_by(
+                within, y, part.cv or 5, classifies(part), getattr(part, "random_state", 0) or 0
             )
-        elif get_routing_for_object(part.cv).consumes("split", ["groups"]):
+        elif within.groups is not None and get_routing_for_object(part.cv).consumes(
+            "split", ["groups"]
+        ):
             pairs = split(y, y, part.cv, within.groups, None, None)
         else:
             continue

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from ..engine.folds import Fold, Folds
 from ..engine.rows import Data, count, has_index, row_labels
 from ..engine.splitting import is_count
+from ..engine.structure import Declared, Structure, dates_of
 from ..language import N_, _, listed, paragraph, refusal
 
 MAX_FOLDS = 5_000
@@ -111,6 +113,40 @@ def checked_fold(fold: Any, X: Data, y: Data, number: int = 1) -> Fold:
     if not (fold.labels.equals(row_labels(X, y)) if named else len(fold.labels) == count(X)):
         raise refusal("These folds were made for other rows. Call make_folds on this X and y.")
     return fold
+
+
+def declared_about(X: Data, overruled: bool) -> Structure:
+    """The groups or times that `pick` was told of, for these rows."""
+    if not isinstance(declared := getattr(X, "attrs", {}).get("declared"), Declared):
+        return Structure()
+    if (known := declared.about(X)) is None and not overruled:
+        raise refusal(
+            "These rows were picked with a group or time column, and have since been renumbered "
+            "or changed, so their groups or times are lost. Pick them again after the change, or "
+            "give groups= or a splitter as cv."
+        )
+    return known or Structure()
+
+
+def checked_in_time(folds: Folds, X: Data) -> Folds:
+    """Refuse folds that break a declared time order, and mark those that go against the dates."""
+    if (time := folds.structure.time) is None or folds.in_sample:
+        return folds
+    declared = getattr(X, "attrs", {}).get("declared") == "time"
+    for fold in folds:
+        if declared and time[fold.train].max() > time[fold.predict].min():
+            raise refusal(
+                "Fold {number} trains on rows that are later than some that it predicts, which "
+                "leaks. Use a number such as cv=5: it keeps the time order.",
+                number=fold.number,
+            )
+    if declared or (dates := dates_of(X, folds[0].labels)) is None:
+        return folds
+    backward = all(
+        dates[fold.train].min() >= dates[fold.predict].max() > dates[fold.predict].min()
+        for fold in folds
+    )
+    return folds.with_structure(replace(folds.structure, backward=backward))
 
 
 def check_groups(folds: Folds) -> None:

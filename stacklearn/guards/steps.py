@@ -13,15 +13,24 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..engine.columns import Columns
 from ..engine.folds import Fold, Folds, InSample
-from ..engine.models import name_of
+from ..engine.models import is_frozen, name_of
 from ..engine.records import Fit, Fits
 from ..engine.rows import Data, Model, as_table, count, filled_rows, looks_like_classes, row_labels
-from ..engine.splitting import keeping_to
+from ..engine.splitting import is_count, keeping_to, split_by
+from ..engine.structure import Structure, copies_among
 from ..engine.weights import has_weights
 from ..language import N_, _, listed, refusal
 from .answers import Shaped
 from .data import check_labels, check_rows, check_same_columns, checked_weights, one_per_row
-from .folds import as_fold, check_classes, check_groups, checked_cv, checked_fold
+from .folds import (
+    as_fold,
+    check_classes,
+    check_groups,
+    checked_cv,
+    checked_fold,
+    checked_in_time,
+    declared_about,
+)
 from .models import blame, check_can_answer, check_model, check_takes_weights, named
 
 Arguments = ParamSpec("Arguments")
@@ -55,13 +64,24 @@ def make_folds(
     step: Step, X: Data, y: Data, cv: Any, groups: Data, classes: Any, **rest: Any
 ) -> Folds:
     target = one_per_row(y, X)
-    if groups is None and isinstance(cv, Folds) and cv and len(cv[0].labels) == len(target):
-        groups = cv.groups
-    groups = None if groups is None else one_per_row(groups, X, "groups").copy()
+    given = isinstance(cv, Folds) and cv and len(cv[0].labels) == len(target)
+    if groups is not None:
+        groups = one_per_row(groups, X, "groups").copy()
+    known = (
+        cv.structure
+        if given
+        else declared_about(X, overruled=groups is not None or not is_count(cv))
+    )
+    groups = known.groups if groups is None else groups
+    known, default = replace(known, groups=groups), is_count(cv)
     if classes := looks_like_classes(target) if classes is None else classes:
         check_labels(target)
     cv = checked_cv(cv, X, target, groups, classes)
+    if default and groups is None and known.time is None:
+        known = Structure(copies=copies_among(X, target))
     try:
+        if default and (known.time is not None or known.copies is not None):
+            cv = split_by(known, target, cv or 5, classes, rest["random_state"])
         made = step(X, target, cv, groups, classes=classes, **rest)
     except ValueError as error:
         raise refusal(
@@ -70,9 +90,16 @@ def make_folds(
             n=len(target),
             error=error,
         ) from error
-    meant = isinstance(cv, InSample) or (isinstance(cv, list) and Folds(cv).in_sample)
+    if not made:
+        raise refusal(
+            "These rows give no fold. In time order, they need at least two different times."
+        )
+    meant = isinstance(cv, InSample) or (
+        isinstance(cv, list) and not default and Folds(cv).in_sample
+    )
     labels = row_labels(X, y)
-    folds = Folds(as_fold(fold, labels, fold.number, meant) for fold in made).with_structure(groups)
+    folds = Folds(as_fold(fold, labels, fold.number, meant) for fold in made).with_structure(known)
+    folds = checked_in_time(folds, X)
     check_groups(folds)
     if classes:
         check_classes(folds, target)
@@ -90,7 +117,8 @@ def fit_fold(
     with blame(N_("The model {name!r} failed on {fold}: {error}"), name=name, fold=fold.title):
         model = keeping_to(fold.structure, model, target, fold)
         fit = step(model, X, target, fold, name=name, **options)
-    return replace(fit, features=X.columns if isinstance(X, pd.DataFrame) else None)
+    features = X.columns if isinstance(X, pd.DataFrame) else None
+    return replace(fit, features=features, frozen=is_frozen(model))
 
 
 def _check_options(model: Model, name: str, y: np.ndarray, options: dict[str, Any]) -> None:

@@ -103,6 +103,7 @@ class Trial:
     y: np.ndarray
     sample_weight: np.ndarray | None
     answers: dict[str, Answer]
+    labels: pd.Index
 
     @classmethod
     def on_training_rows(
@@ -111,4 +112,10 @@ class Trial:
         recipe = stack.recipe_
         X, weights = take(recipe.X, rows), recipe.sample_weight
         answers = all_answers(stack, meta, matrix.take(rows), X)
-        return cls(X, recipe.y[rows], None if weights is None else weights[rows], answers)
+        return cls(
+            X,
+            recipe.y[rows],
+            None if weights is None else weights[rows],
+            answers,
+            matrix.index[rows],
+        )

@@ -3,28 +3,31 @@
 from dataclasses import replace
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
 from .. import steps
 from ..engine.display import table_html
-from ..engine.folds import LEAK
-from ..engine.rows import Data
-from ..guards.data import checked_target
+from ..engine.rows import Data, row_labels
+from ..guards.data import checked_target, one_per_row
+from ..guards.folds import declared_about
+from ..guards.unseen import count_seen
 from ..language import N_, _, listed, paragraph, refusal
 from ..stack import Stack, check_fitted_stack
-from . import nested, spread
+from . import nested, noise, spread
 from .answers import Trial, all_answers, base_answer, row_name
 from .metrics import ERROR_RATE, Loss, Scorer, default_loss, log_loss
-from .verdict import figure, margin_over_folds, margin_over_rows, noise_over_rows, verdict
+from .verdict import figure, verdict
 
 
 class Comparison(pd.DataFrame):
     """A DataFrame of scores that also carries a verdict. The first column is the main score."""
 
-    _metadata = ["verdict", "notes", "fold_scores", "weights"]
+    _metadata = ["verdict", "best", "outcome", "notes", "worst_rows", "fold_scores", "weights"]
     verdict: str
+    best: str  # the best single model
+    outcome: str  # against that model: "wins", "loses" or "unclear"
+    worst_rows: pd.DataFrame  # the rows that make most of the stack's error
     notes: list[str]
     fold_scores: pd.DataFrame  # the main score on each outer fold, or on the test rows
     weights: pd.DataFrame | None  # the weights, learned again with a part of the rows left out
@@ -40,7 +43,12 @@ class Comparison(pd.DataFrame):
 
 
 def compare(
-    stack: Stack, X_test: Data = None, y_test: Data = None, *, scoring: Any = None
+    stack: Stack,
+    X_test: Data = None,
+    y_test: Data = None,
+    *,
+    scoring: Any = None,
+    groups: Data = None,
 ) -> Comparison:
     """Did stacking help? Scores each base model, their plain average and the stack.
 
@@ -48,6 +56,7 @@ def compare(
     X_test, y_test: rows that it never trained on. Without them, nested cross-validation is used.
     scoring: a scikit-learn scorer or its name, for which higher is better. The default is MSE
         for numbers and log loss for classes, or the error rate if a row has no probabilities.
+    groups: the test rows' groups. Rows of one group are not independent evidence.
 
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> penguins = sl.datasets.penguins()
@@ -58,39 +67,50 @@ def compare(
     check_fitted_stack(stack)
     if (X_test is None) != (y_test is None):
         raise refusal("Give both X_test and y_test, or neither.")
+    if X_test is None and groups is not None:
+        raise refusal("Here, groups are those of the test rows. Give the training rows' to fit.")
     scorer = None if scoring is None else Scorer(scoring, stack.recipe_.classes)
     if X_test is not None:
-        return compare_on(stack, unseen_trial(stack, X_test, y_test, scorer), scorer)
+        return compare_on(stack, unseen_trial(stack, X_test, y_test, scorer), scorer, groups)
 
     result = stack.recipe_.once("nested", lambda: nested.cross_validate(stack))
     metric = scorer or default_loss(result.trials[0], stack.recipe_.classes)
-    scores = score_table(result.trials, metric).set_axis(
-        [f"fold {fold.number}" for fold in result.folds]
-    )
-    table = _table(stack, result.trials, metric, scores, {N_("spread over folds"): scores.std()})
-    table.verdict = verdict(
-        scores.mean(),
-        metric,
-        lambda rival: margin_over_folds(scores["stack"] - scores[rival], result.folds),
-    )
-    table.notes, table.weights = nested.notes(stack, result.folds), result.weights
+    scores = score_table(result.trials, metric).set_axis([f"fold {f.number}" for f in result.folds])
+    luck = noise.over_folds(scores, result.folds)
+    table = _table(stack, result.trials, metric, scores, N_("spread over folds"), luck)
+    table.notes += nested.notes(stack, result.folds)
+    table.weights = result.weights
     return table
 
 
-def compare_on(stack: Stack, trial: Trial, scorer: Scorer | None = None) -> Comparison:
-    metric = scorer or default_loss(trial, stack.recipe_.classes)
-    scores, noise = (
-        score_table([trial], metric).set_axis(["test rows"]),
-        noise_over_rows(trial, metric),
-    )
-    table = _table(stack, [trial], metric, scores, {N_("standard error"): noise.std()})
-    table.verdict = verdict(
-        scores.mean(),
-        metric,
-        lambda rival: margin_over_rows(noise["stack"] - noise[rival], len(trial.y)),
-    )
-    table.notes = [_(LEAK)] if stack.folds_.in_sample else []
-    table.weights = stack.recipe_.once("spread", lambda: spread.without_each_part(stack))
+def compare_on(
+    stack: Stack, trial: Trial, scorer: Scorer | None = None, groups: Data = None
+) -> Comparison:
+    recipe, known, n = stack.recipe_, declared_about(trial.X, overruled=True), len(trial.y)
+    seen = count_seen(recipe.X, recipe.y, trial.X, trial.y)
+    groups = known.groups if groups is None else one_per_row(groups, trial.X, "groups")
+    time = np.arange(n) if known.time is None and stack.folds_.time_ordered else known.time
+    metric = scorer or default_loss(trial, recipe.classes)
+    scores = score_table([trial], metric).set_axis(["test rows"])
+    luck = noise.over_test_rows(trial, metric, groups, time)
+    if groups is None and stack.folds_.groups is not None:
+        luck = replace(
+            luck,
+            doubt=_(
+                "The stack was trained with groups. Give those of the test rows too, as groups=."
+            ),
+        )
+    table = _table(stack, [trial], metric, scores, N_("standard error"), luck)
+    if seen > 0.05 * n:
+        table.notes.append(
+            _(
+                "{seen:,} of the {n:,} test rows are copies of training rows, which flatters "
+                "every score.",
+                seen=seen,
+                n=n,
+            )
+        )
+    table.weights = recipe.once("spread", lambda: spread.without_each_part(stack))
     return table
 
 
@@ -100,22 +120,52 @@ def score_table(trials: list[Trial], metric: Loss | Scorer) -> pd.DataFrame:
 
 
 def _table(
-    stack: Stack, trials: list[Trial], metric: Loss | Scorer, scores: pd.DataFrame, noise: dict
-) -> Comparison:
+    stack: Stack, trials: list[Trial], metric: Loss | Scorer, scores: pd.DataFrame, second: str,
+    luck: noise.Noise,
+) -> Comparison:  # fmt: skip
     if scores.isna().any(axis=None):
         raise refusal(
             "The score {name!r} is not defined on so few rows at a time. Choose another, or score "
             "more rows with fewer folds or a test set.",
             name=metric.name,
         )
-    columns = {metric.name: scores.mean(), **noise}
-    if len(classes := stack.recipe_.classes):
+    columns, classes = {metric.name: scores.mean(), second: luck.errors}, stack.recipe_.classes
+    if len(classes):
         columns.setdefault("accuracy", 1 - score_table(trials, ERROR_RATE).mean())
         if (losses := score_table(trials, log_loss(classes)).mean()).notna().any():
             columns.setdefault("log loss", losses)
-    table = Comparison(columns)
-    table.fold_scores = scores
+    table, y = Comparison(columns), np.concatenate([trial.y for trial in trials])
+    luck = replace(luck, doubt=luck.doubt or noise.rare_class(y, classes))
+    table.best, table.outcome, table.verdict = verdict(scores.mean(), metric, luck)
+    table.fold_scores, table.worst_rows = scores, _worst_rows(trials, classes)
+    table.notes = list(filter(None, [stack.cautions(), stack.folds_.about_copies()]))
+    if (share := table.worst_rows["share of error"].iloc[0]) >= max(0.2, 10 / len(y)):
+        table.notes.append(
+            _(
+                "Row {row} alone makes {share:.0%} of the stack’s error: look at it in "
+                ".worst_rows.",
+                row=table.worst_rows.index[0],
+                share=share,
+            )
+        )
     return table
+
+
+def _worst_rows(trials: list[Trial], classes: np.ndarray, most: int = 5) -> pd.DataFrame:
+    loss, parts = default_loss(trials[0], classes), []
+    for trial in trials:
+        answer, weights = trial.answers["stack"], trial.sample_weight
+        errors = loss.per_row(answer, trial.y) * (1 if weights is None else weights)
+        rows = np.argsort(-errors, kind="stable")[:most]
+        found = {
+            "truth": trial.y[rows],
+            "stack": answer.predicted[rows],
+            "share of error": errors[rows],
+        }
+        parts.append((pd.DataFrame(found, trial.labels[rows]), errors.sum()))
+    worst = pd.concat([part[0] for part in parts]).nlargest(most, "share of error")
+    worst["share of error"] /= sum(part[1] for part in parts) or 1
+    return worst
 
 
 def own_trial(stack: Stack) -> Trial:
@@ -143,8 +193,8 @@ def unseen_trial(stack: Stack, X_test: Data, y_test: Data, scorer: Scorer | None
             classes=listed(classes),
         )
     matrix = stack.base_columns(X_test)
-    _check_unseen(recipe.X, recipe.y, X_test, y)
-    trial = Trial(X_test, y, None, all_answers(stack, stack.final_estimator_, matrix, X_test))
+    answers = all_answers(stack, stack.final_estimator_, matrix, X_test)
+    trial = Trial(X_test, y, None, answers, row_labels(X_test, y_test))
     if not stack.folds_.holdout:
         return trial
     # Without a stack, the holdout rows could have trained a model. That model is the fair rival.
@@ -153,23 +203,7 @@ def unseen_trial(stack: Stack, X_test: Data, y_test: Data, scorer: Scorer | None
     name, model = max(
         recipe.models, key=lambda pair: metric.better * metric(own.answers[row_name(pair[0])], own)
     )
-    options = recipe.options | {"memory": recipe.memory, "outer": stack.folds_}
+    options: dict[str, Any] = recipe.options | {"memory": recipe.memory, "outer": stack.folds_}
     whole = steps.refit([(name, model)], recipe.X, recipe.y, **options)
     rival = base_answer(whole[0].columns, steps.meta_features(whole, X_test).to_numpy(), classes)
     return replace(trial, answers=trial.answers | {f"{name}, trained on all rows": rival})
-
-
-def _check_unseen(X: Data, y: np.ndarray, X_test: Data, y_test: np.ndarray) -> None:
-    """Real data has the odd twin, so only a test set that is mostly training rows is refused."""
-    if isinstance(X, pd.DataFrame) and isinstance(X_test, pd.DataFrame) and X.index.is_unique:
-        at = X.index.get_indexer(X_test.index)
-        known = at >= 0
-        seen = known.mean() > 0.5 and np.array_equal(y[at[known]], y_test[known])
-        seen = seen and X.take(at[known]).equals(X_test[known])
-    else:
-        seen = np.array_equal(y, y_test) and joblib.hash(X) == joblib.hash(X_test)
-    if seen:
-        raise refusal(
-            "These test rows are rows that the stack was trained on, so every score would be too "
-            "good. Use rows that were kept out of fit, or call sl.compare(stack) with no test rows."
-        )

@@ -31,7 +31,12 @@ class Loss:
         return float(np.average(self.per_row(answer, trial.y), weights=trial.sample_weight))
 
 
-MSE = Loss(N_("MSE"), lambda answer, y: (answer.predicted - y) ** 2)
+def _squared_error(answer: Answer, y: np.ndarray) -> np.ndarray:
+    miss = answer.predicted - y
+    return np.where(abs(miss) > 1e-13 * np.abs(y * 1.0).max(), miss**2, 0)  # less is only rounding
+
+
+MSE = Loss(N_("MSE"), _squared_error)
 ERROR_RATE = Loss(N_("error rate"), lambda answer, y: (answer.predicted != y).astype(float))
 
 

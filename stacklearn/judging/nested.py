@@ -14,6 +14,7 @@ import pandas as pd
 from .. import steps
 from ..engine.folds import Fold, Folds
 from ..engine.jobs import run
+from ..engine.models import is_frozen
 from ..engine.records import Fit, Fits
 from ..guards.models import ModelError
 from ..language import _, listed, ngettext, paragraph
@@ -48,7 +49,12 @@ def cross_validate(stack: Stack) -> Nested:
     ]
     trials, metas = [], {}
     try:
-        shared = run(jobs, stack.n_jobs, dict(recipe.memory))
+        # These fits keep only their values, which serve only these folds.
+        kept = recipe.memory.setdefault("inner fits", {}).setdefault(
+            tuple(f.key for f in stack.folds_), {}
+        )
+        kept.update({(fit.name, fit.fold.key): fit for fit in stack.fits_})
+        shared = run(jobs, stack.n_jobs, kept)
         by_key = {(fit.name, fit.fold.key): fit for fit in shared}
         for outer, inner in plans:
             copies = [
@@ -95,6 +101,13 @@ def _plan(stack: Stack) -> tuple[list[tuple[Fold, Folds]], list[Fold]]:
     if folds.in_sample:
         raise needs_test_rows(
             _("With InSample every row was trained on, so none can give a score.")
+        )
+    if stack.fits_.caption() or is_frozen(recipe.meta):
+        raise needs_test_rows(
+            _(
+                "A frozen model may have been trained on these rows, so none of them can give a "
+                "score."
+            )
         )
     if all(len(repeat) < 3 for repeat in folds.repeats()):
         raise needs_test_rows(

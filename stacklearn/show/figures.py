@@ -45,7 +45,7 @@ def _axes(ax: Axes | None, height: float, width: float = 7.5) -> Axes:
 def _finish(ax: Axes, stack: Stack, title: str) -> Axes:
     """Add the title, then make all text plain text that can be Japanese."""
     width = int(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * 10)
-    lines = [fill(line, max(width, 30)) for line in (title, stack.folds_.caption()) if line]
+    lines = [fill(line, max(width, 30)) for line in (title, stack.cautions()) if line]
     ax.set_title("\n".join(lines), loc="left", fontsize="medium")
     for text in ax.findobj(Text):
         text.set(parse_math=False, fontfamily=[*plt.rcParams["font.family"], _japanese_font()])
@@ -153,13 +153,16 @@ def plot_weights(
 
 def plot_comparison(
     stack: Stack, X_test: Data = None, y_test: Data = None, *,
-    scoring: Any = None, ax: Axes | None = None,
+    scoring: Any = None, groups: Data = None, ax: Axes | None = None,
 ) -> Axes:  # fmt: skip
-    """The main score of `compare(stack, X_test, y_test, scoring=scoring)`, on ax if given."""
-    table = compare(stack, X_test, y_test, scoring=scoring)
+    """The main score of `compare`, whose stack, X_test, y_test, scoring and groups it takes.
+
+    It draws on ax, if given.
+    """
+    table = compare(stack, X_test, y_test, scoring=scoring, groups=groups)
     scores, noise = table.iloc[:, 0], table.iloc[:, 1].fillna(0)
     ranges = dict(zip(table.index, zip(scores - noise, scores + noise)))
-    ax = _bars(bars.bars("", scores, ranges=ranges), ax, 0.8)
+    ax = _bars(bars.bars("", scores, ranges=ranges), ax, 1.0)
     way = (
         N_("{score} (less is better); lines: ± {noise}")
         if scoring is None

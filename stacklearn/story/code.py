@@ -123,7 +123,9 @@ class StepLines:
         self._weights = ["sample_weight=here.sample_weight"] * (recipe.sample_weight is not None)
         self._options = self.source.keywords(chosen) + self._weights
         self._outer = ["outer=here.folds"] * (
-            view.folds.time_ordered or things["groups"] is not None
+            view.folds.time_ordered
+            or things["groups"] is not None
+            or view.folds.structure.many_copies
         )
 
     def __call__(self, kind: str, about: Any) -> str:
@@ -133,7 +135,7 @@ class StepLines:
 
     def _folds(self, about: None) -> str:
         view, cv, seed = self.view, self.view.stack.cv, self.view.stack.random_state
-        if not (is_count(cv) and isinstance(seed, Integral)):
+        if not (is_count(cv) and isinstance(seed, Integral)) or view.folds.time_ordered:
             return "here.folds"
         settings: dict[str, Any] = {"cv": len(view.folds)} | (
             {"random_state": seed} if seed else {}

@@ -58,7 +58,7 @@ class Story:
 
     @property
     def warning(self) -> str:
-        return self.view.folds.caption()
+        return self.view.stack.cautions()
 
     def start_for(self, index: int) -> int:
         """Where the window of rows should start for a step to show something happening."""

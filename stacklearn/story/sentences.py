@@ -79,8 +79,8 @@ def folds(view: View) -> Sentence:
         )
     elif view.folds.time_ordered:
         message = N_(
-            "Each of the {k} folds <train>trains</train> on the past and "
-            "<predict>predicts</predict> what comes next, so no fold predicts {gap:,} of the "
+            "Each of the {k} folds <train>trains</train> on the earlier rows of the table and "
+            "<predict>predicts</predict> the next ones, so no fold predicts {gap:,} of the "
             "{rows}."
         )
     elif len(view.filled) < view.n or view.repeats == len(view.folds):
@@ -110,7 +110,12 @@ def folds(view: View) -> Sentence:
 
 
 def fold(view: View, fit: Fit) -> Sentence:
-    if fit.fold.in_sample:
+    if fit.frozen:
+        message = N_(
+            "<key>{model}</key> is frozen, so it learns nothing from this fold. It predicts "
+            "<predict>{predict}</predict>, whose answers it may have seen."
+        )
+    elif fit.fold.in_sample:
         message = N_(
             "A fresh copy of <key>{model}</key> learns from <train>{train}</train>, then predicts "
             "<predict>the same rows</predict>, whose answers it has already seen."
@@ -136,6 +141,11 @@ def matrix(view: View) -> Sentence:
         message = N_(
             "The finished matrix and the true {target} become <key>the meta-model’s training "
             "data</key>. Every number was made by a model that had seen the answer."
+        )
+    elif view.stack.fits_.caption():
+        message = N_(
+            "The finished matrix and the true {target} become <key>the meta-model’s training "
+            "data</key>. A frozen model may have seen these answers."
         )
     elif len(view.filled) < view.n:
         message = N_(
@@ -284,7 +294,11 @@ def origin(view: View, name: str, heading: str, fits: list[Fit], values: np.ndar
     """Where one number came from. `name` is its row's."""
     parts = (f"{view.value(value)} ({fit.fold.title})" for fit, value in zip(fits, values))
     fold = fits[0].fold
-    if len(fits) > 1:
+    if fits[0].frozen:
+        message = N_(
+            "For {who}, {heading} = {value}, from a frozen model that was trained elsewhere."
+        )
+    elif len(fits) > 1:
         message = N_("For {who}, {heading} = {value}: the mean of {parts}.")
     elif fold.in_sample:
         message = N_(

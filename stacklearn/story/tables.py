@@ -180,7 +180,7 @@ def strips(view: View, folds: list[Fold] | None = None, start: int | None = None
         "lines": lines,
         "roles": [role for role in ROLES.values() if any(role in line["runs"] for line in lines)],
         "marker": None if start is None else (start + WINDOW / 2) / view.n,
-        "note": "" if folds else paragraph(*notes),
+        "note": "" if folds else paragraph(view.folds.about_copies(), *notes),
     }
 
 

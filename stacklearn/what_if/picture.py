@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 import numpy as np
 import pandas as pd
 
+from ..judging.answers import row_name
 from ..judging.compare import claimed
 from ..language import _, ngettext
 from ..story import bars, plots, tables
@@ -21,14 +22,19 @@ def summary(experiment: Experiment) -> str:
     chosen, stack = experiment.settings, experiment.stack
     folds = _("{n} folds", n=chosen.folds) if len(stack.folds_) > 1 else _(LABELS[chosen.matrix])
     meta = "logistic" if chosen.passthrough and chosen.meta == "log-odds" else chosen.meta
-    parts = [
-        _("Predicting {target}", target=quoted(stack.recipe_.target)),
-        _(
+    rows = _(
+        "{n:,} rows, judged by nested folds (split {split})", n=len(stack.oof_), split=chosen.split
+    )
+    if experiment.test:
+        rows = _(
             "{train:,} training and {test:,} test rows (split {split})",
             train=len(stack.oof_),
             test=len(experiment.test.y),
             split=chosen.split,
-        ),
+        )
+    parts = [
+        _("Predicting {target}", target=quoted(stack.recipe_.target)),
+        rows,
         folds,
         _(LABELS[chosen.kind]) * (chosen.matrix != "in-sample"),
         _(LABELS[meta]),
@@ -45,7 +51,12 @@ def scores(experiment: Experiment, view: View) -> list[Panel]:
     for line, right in zip(panel["lines"], table.get("accuracy", np.zeros(len(table)))):
         line |= {"main": line["name"] == "stack", "aside": f"{right:.0%}"}
     note = _("Claims: on the stack’s own matrix. Delivers: on the untouched test rows.")
-    return [panel | {"note": note, "aside": _("test accuracy") * ("accuracy" in table)}]
+    if not experiment.test:
+        note = _(
+            "Claims: on the stack’s own matrix. Delivers: on rows that nested folds kept from "
+            "both levels."
+        )
+    return [panel | {"note": note, "aside": _("accuracy") * ("accuracy" in table)}]
 
 
 def weights(experiment: Experiment, view: View) -> list[Panel]:
@@ -64,9 +75,11 @@ def errors(experiment: Experiment, view: View) -> list[Panel]:
     """Models help each other only where they make different mistakes."""
     trial, names, found = experiment.trial, experiment.settings.models, {}
     for name in names:
-        answer = trial.answers[name]
+        answer = trial.answers[row_name(name)]
         if answer.probabilities is None:
-            found[name] = answer.predicted - trial.y
+            found[name] = (
+                answer.predicted != trial.y if len(view.classes) else answer.predicted - trial.y
+            )
         else:
             found[name] = 1 - answer.given_to(trial.y, view.classes)
     alike = pd.DataFrame(found).corr().to_numpy()
@@ -78,7 +91,7 @@ def errors(experiment: Experiment, view: View) -> list[Panel]:
         for name, row in zip(names, alike)
     ]
     note = _(
-        "The correlation of their errors on the test rows. Near 1, two models make the same "
+        "The correlation of their errors on unseen rows. Near 1, two models make the same "
         "mistakes, so neither can correct the other."
     )
     title = _("How alike the models’ errors are")
@@ -86,8 +99,11 @@ def errors(experiment: Experiment, view: View) -> list[Panel]:
 
 
 def curves(experiment: Experiment, view: View) -> list[Panel]:
-    test = experiment.test.take(spaced(len(experiment.test.y), 40))
-    space, roles = plots.FeatureSpace(view, (test.X, test.y)), np.broadcast_to(TRAIN, view.n)
+    test = experiment.test and experiment.test.take(spaced(len(experiment.test.y), 40))
+    space, roles = (
+        plots.FeatureSpace(view, (test.X, test.y) if test else None),
+        np.broadcast_to(TRAIN, view.n),
+    )
     copies = view.stack.final_fits_.by_model()
     asks = [(columns.name, plots.of_copies(view, fits)) for columns, fits in copies.items()]
     drawn = (space.plot(*each, roles) for each in [*asks, (_("the stack"), plots.of_stack(view))])

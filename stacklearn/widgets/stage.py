@@ -6,6 +6,7 @@ from typing import Any
 import traitlets
 from anywidget import AnyWidget
 from IPython.display import display
+from ipywidgets import Widget
 
 from ..language import _, paragraph
 from ..show import html
@@ -13,13 +14,33 @@ from ..show import html
 SCRIPT = (Path(__file__).with_name("static") / "stage.js").read_text("utf-8")
 
 
+def _widgets_in(thing: Any) -> list[Widget]:
+    """A widget and all that it holds, shown or not: ipywidgets keeps each until it is closed."""
+    if isinstance(thing, Widget):
+        parts = [getattr(thing, name, None) for name in ("children", "layout", "style", "parts")]
+        return [*(found for part in parts for found in _widgets_in(part)), thing]
+    return (
+        [found for part in thing for found in _widgets_in(part)]
+        if isinstance(thing, list | tuple)
+        else []
+    )
+
+
 class WithStill:
     """A widget is dead in a saved notebook, so a still picture goes first, until it runs."""
 
     model_id: Any
+    DATA: list[str] = []  # the attributes that hold rows
 
     def still(self) -> str:
         raise NotImplementedError
+
+    def close(self) -> None:
+        """Close it and its parts, and let go of its data."""
+        for part in _widgets_in(self):
+            Widget.close(part)
+            for name in getattr(part, "DATA", []):
+                setattr(part, name, None)
 
     def __repr__(self) -> str:
         return _("(Run this cell in a notebook to use the controls.)")

@@ -21,6 +21,8 @@ NEARBY = 30  # the browser holds this many frames to either side, so that a step
 class Walkthrough(WithStill, Stage):
     """`step` is the step on screen, counted from 1."""
 
+    DATA = ["story", "edits"]
+
     def __init__(self, view: View, possible: dict | None = None) -> None:
         super().__init__()
         self.edits: Any = Edits.of(view, possible or {})
@@ -128,10 +130,10 @@ class Walkthrough(WithStill, Stage):
         return self.save(path, _("Stacking, step by step"), frames, controls)
 
 
-def walkthrough(stack: Stack | None = None, X_new: Data = None) -> Walkthrough:
+def walkthrough(stack: Any = None, X_new: Data = None) -> Walkthrough:
     """Step through a stack in pictures.
 
-    stack: any fitted stack. Left out, it is the six people of lesson 1.
+    stack: any fitted stack, or a playground. Left out, it is the six people of lesson 1.
     X_new: some new rows to follow through both levels.
 
     >>> walkthrough().stack.oof_.shape
@@ -140,4 +142,6 @@ def walkthrough(stack: Stack | None = None, X_new: Data = None) -> Walkthrough:
     if stack is None and X_new is None:
         view = View(six_people.stack(), height_weight().X_new, six_people.WORDS)
         return Walkthrough(view, six_people.POSSIBLE)
+    if isinstance(stack, WithStill) and hasattr(stack, "new_rows"):
+        stack, X_new = stack.stack, stack.new_rows if X_new is None else X_new  # type: ignore[attr-defined]
     return Walkthrough(View(stack, X_new))

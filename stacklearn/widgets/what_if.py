@@ -1,25 +1,46 @@
 """The what-if widget."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
 from cachetools import LRUCache
+from sklearn.base import clone
 
-from ..data.reading import read_bytes
-from ..engine.rows import as_table
+from ..data.files import WORKBOOKS, Unclear
+from ..data.picking import usual_targets
+from ..engine.rows import Data, as_table
+from ..guards.models import named
 from ..language import N_, _, paragraph, refusal
 from ..show import html
 from ..stack import Stack
 from ..what_if import experiment, picture
 from ..what_if.presets import PRESETS
-from ..what_if.problem import NoSuchChoice, OwnTable, Problem, check_choice, from_preset, from_table
-from .choices import ColumnChoices, StackChoices, button, control_row, dropdown, offer
+from ..what_if.problem import (
+    NoSuchChoice,
+    OwnTable,
+    Problem,
+    Upload,
+    check_choice,
+    from_preset,
+    from_table,
+)
+from .choices import (
+    ColumnChoices,
+    FileChoices,
+    StackChoices,
+    button,
+    control_row,
+    dropdown,
+    offer,
+    visible,
+)
 from .stage import Stage, WithStill
+from .walkthrough import walkthrough
 
 KEPT_SPLITS = 20  # whose fits are remembered
 OWN = "own"
@@ -36,44 +57,51 @@ FEW = 4  # up to this many controls stand in one row, with no groups to choose f
 class Playground(WithStill, w.VBox):
     """`stack`, `comparison` and `code` are those of the picture on screen."""
 
+    DATA = ["own", "problem", "experiment", "_memories", "_asking", "_models"]
+
     def __init__(
-        self,
-        own: OwnTable | None,
-        target: str | None,
-        preset: str,
-        controls: Sequence[str] | None,
-        panels: Sequence[str],
-        start: dict[str, Any],
-    ) -> None:
-        self.own, self.panels = own, panels
+        self, own: OwnTable | None, target: str | None, preset: str,
+        controls: Sequence[str] | None, panels: Sequence[str], models: list, start: dict[str, Any],
+    ) -> None:  # fmt: skip
+        self.own, self.panels, self._models = own, panels, models
         self._memories: LRUCache = LRUCache(KEPT_SPLITS)
         self._quiet = True  # while we move the controls, that is not the learner's choice
+        self._asking: Upload | None = None  # a file that could not be used yet
         self.problem: Problem | None = None
         self.experiment: experiment.Experiment | None = None
-        self.choices, self.columns = StackChoices(), ColumnChoices()
-        self.data = dropdown(_("Data set"))
-        self.upload = w.FileUpload(
-            description=_("Upload your own file"), accept=".csv,.tsv,.txt,.xlsx"
+        self.choices, self.columns, self.file = (
+            StackChoices(len(models)),
+            ColumnChoices(),
+            FileChoices(),
         )
+        self.data = dropdown(_("Data set"))
+        accept = ",".join([".csv", ".tsv", ".txt", *WORKBOOKS])
+        self.upload = w.FileUpload(description=_("Upload your own file"), accept=accept)
         self.new_split = button(_("New random split"), partial(self._do, self._next_split))
         self.reset = button(_("Reset"), partial(self._do, self._start_again))
+        self.dismiss = button(_("Dismiss"), partial(self._do, self._forget_file))
+        self.steps, self.walk = w.VBox(), button(_("Step through this stack"), self._walk)
         self.group = w.ToggleButtons(style={"button_width": "auto"})
         self.preview, self.message, self.picture = w.HTML(), w.HTML(), Stage()
-        super().__init__([*self._lay_out(controls), self.preview, self.message, self.picture])
+        self.file.row.children += (self.dismiss,)
+        self.parts = [*self.choices.controls(), *self.columns.controls(), self.choices.models]
+        self.parts += [self.data, self.upload, self.new_split, self.walk, self.group]
+        below = [self.preview, self.message, self.file.row, self.steps, self.picture]
+        super().__init__([*self._lay_out(controls), *below])
         self.add_class("sl")
 
         self._first = (OWN if own else preset, target, start)
         check_choice("preset", [preset], list(PRESETS))
         self._offer_data(self._first[0])
-        if own:
-            self.columns.show(own, target)
         self._on_change(partial(self._do, lambda: None), *self.choices.controls())
-        reloaded = [self.data, self.columns.task, self.columns.group, self.columns.time]
-        self._on_change(partial(self._do, self._load), *reloaded)
-        self._on_change(partial(self._do, self._new_features), self.columns.features)
+        self._on_change(partial(self._do, self._load), self.data)
+        self._on_change(partial(self._do, self._new_columns), *self.columns.controls()[1:])
         self._on_change(partial(self._do, self._new_target), self.columns.target)
-        self._on_change(partial(self._do, self._read_upload), self.upload)
+        self._on_change(self._uploaded, self.upload)
+        self._on_change(self._read_again, *self.file.controls())
         self._on_change(self._show_group, self.group)
+        if own:
+            self.columns.show(own, target)  # a wrong name is a mistake in the call
         self._do(self._start_again)
 
     def _on_change(self, action: Callable[[], None], *controls: w.DOMWidget) -> None:
@@ -99,7 +127,12 @@ class Playground(WithStill, w.VBox):
         for title, names in GROUPS.items():
             if shown := [parts[name] for name in names if name in wanted]:
                 self._groups[title] = control_row(*shown).add_class("sl-group")
-        buttons = [w.Box(layout={"flex": "1"}), *[self.new_split] * ("split" in wanted), self.reset]
+        buttons = [
+            w.Box(layout={"flex": "1"}),
+            *[self.new_split] * ("split" in wanted),
+            self.walk,
+            self.reset,
+        ]
         return [control_row(self.group, *buttons), *self._groups.values()]
 
     def _offer_data(self, chosen: str) -> None:
@@ -108,80 +141,131 @@ class Playground(WithStill, w.VBox):
 
     def _show_group(self) -> None:
         for title, group in self._groups.items():
-            group.layout.display = None if title == self.group.value else "none"
-        notes, panel = [], None
-        if self.own and self.data.value == OWN:
-            notes = self.problem.data.description.splitlines() if self.problem else []
-            if self.group.value in (COLUMNS, None):
-                panel = picture.preview(as_table(self.own.table))
-        self.preview.value = html.render("message", panel=panel, notes=notes)
-
-    def _load(self, **start: Any) -> None:
-        """Take up the chosen data, with its starting settings."""
+            visible(group, title == self.group.value)
         own = self.own if self.data.value == OWN else None
+        notes = (
+            own.notes + self.problem.data.description.splitlines() if own and self.problem else []
+        )
+        columns = own and self.group.value in (COLUMNS, None)
+        panel = picture.preview(as_table(own.table)) if own and columns else None
+        self.preview.value = html.render("message", panel=panel, notes=notes)
+        visible(self.file.row, self._asking or (own and own.upload and columns))
+        visible(self.dismiss, self._asking)
+
+    def _load(self, keep: bool = False, **start: Any) -> None:
+        """Take up the chosen data, with its starting settings or those that are on screen."""
+        own, before = self.own if self.data.value == OWN else None, keep and self.experiment
         titles = [(_(title), title) for title in self._groups if own or title != COLUMNS]
         if titles != list(self.group.options):
             stay = self.group.value if self.group.value in dict(titles).values() else titles[0][1]
             offer(self.group, titles, titles[-1][1] if own else stay)
         self.problem = None
-        try:
-            if own:
-                problem = from_table(own, self.columns.target.value, **self.columns.read())
-            else:
-                problem = from_preset(self.data.value)
-            self.choices.show(problem, problem.settings(**start))
-            self.problem = problem
-        finally:
-            self._show_group()
+        if own:
+            problem = from_table(own, self.columns.target.value, **self.columns.read())
+        else:
+            problem = from_preset(self.data.value)
+        problem = problem.with_models(self._models)
+        self.choices.show(
+            problem, problem.keeping(self.choices.read()) if before else problem.settings(**start)
+        )
+        self.problem = problem
 
     def _start_again(self) -> None:
         chosen, target, start = self._first
         self.data.value = chosen
         if self.own and chosen == OWN:
-            self.columns.group.index = self.columns.time.index = 0
             self.columns.show(self.own, target)
+            self.columns.group.index = self.columns.time.index = self.columns.day_first.index = 0
         self._load(**start)
 
     def _new_target(self) -> None:
         if self.own:
             self.columns.show(self.own, self.columns.target.value)
-        self._load()
+        self._load(keep=True)
 
-    def _new_features(self) -> None:
-        self._load(**(asdict(self.choices.read()) if self.problem else {}))
+    def _new_columns(self) -> None:
+        self._load(keep=True)
 
     def _next_split(self) -> None:
         self.choices.split += 1
 
-    def _read_upload(self) -> None:
+    def _uploaded(self) -> None:
         files = self.upload.value  # ipywidgets 7 gives a dict by name, and 8 a tuple
-        ((name, file),) = (
-            files.items() if isinstance(files, dict) else [(f["name"], f) for f in files]
+        for name, file in (
+            list(files.items()) if isinstance(files, dict) else [(f["name"], f) for f in files]
+        ):
+            self.upload.set_trait("value", type(files)())  # so that the same file counts again
+            self._take(Upload(name, bytes(file["content"])))
+
+    def _read_again(self) -> None:
+        if upload := self._asking or (self.own and self.own.upload):
+            self._take(replace(upload, options=self.file.read()))
+
+    def _take(self, upload: Upload) -> None:
+        """A file replaces the data on screen only once a stack has been fitted to it."""
+        self.message.value, names, self._quiet = (
+            html.render("message", status=_("Working…")),
+            [],
+            True,
         )
         try:
-            self.own = OwnTable(read_bytes(bytes(file["content"]), name))
-        except ValueError as error:
-            raise refusal(
-                "{file}: {error} (An argument goes in a cell: sl.playground(sl.read_table(path, "
-                "...)).)",
-                file=name,
-                error=error,
-            ) from error
-        self._first = (OWN, None, {})
+            own = OwnTable.read(upload)
+            names = list(own.table)
+            target = self._target_that_works(own)
+        except Exception as error:  # JupyterLab would show only a badge in its status bar
+            self._asking = upload
+            self.file.show(upload, names, error)
+            words = error.question if isinstance(error, Unclear) else error
+            self.message.value = html.render(
+                "message",
+                error=_("{file} is not used yet. {reason}", file=upload.name, reason=words),
+            )
+            self._show_group()
+            self._quiet = False
+            return
+        self.own, self._first = own, (OWN, target, {})
         self._offer_data(OWN)
         self.group.options = []
-        self.columns.show(self.own, None)
-        self._start_again()
+        self._forget_file()
+        self._do(self._start_again)
+
+    def _target_that_works(self, own: OwnTable) -> str:
+        errors, targets = [], usual_targets(own.table)
+        if self.own and self.own.upload and self.own.upload.content is own.upload.content:  # type: ignore[union-attr]
+            targets = [self.columns.target.value] * (
+                self.columns.target.value in own.table
+            ) + targets
+        for target in targets[:3]:
+            try:
+                problem = from_table(own, target).with_models(self._models)
+                experiment.run(problem, problem.settings(), self._memories)
+                return target
+            except ValueError as error:
+                errors.append(error)
+        raise (
+            errors[0]
+            if errors
+            else refusal(
+                "No column of it holds numbers or a few repeated labels, so there is nothing to "
+                "predict."
+            )
+        )
+
+    def _forget_file(self) -> None:
+        self._asking = None
+        if self.own and self.own.upload:
+            self.file.show(self.own.upload, list(self.own.table))
 
     def _do(self, change: Callable[[], None]) -> None:
         """Make a change and draw its result. The old picture stays dim until then."""
         self.picture.add_class("sl-stale")
-        self.message.value = html.render("message", status=_("Working…"))
+        self.message.value, self._quiet = html.render("message", status=_("Working…")), True
         try:
-            self._quiet = True
+            self._walk(opening=False)
+            self._forget_file()
             change()
             if self.problem is None:
-                self._load()  # the columns still cannot be used, and this says why
+                self._load(keep=True)  # the columns still cannot be used, and this says why
             assert self.problem is not None
             done = experiment.run(self.problem, self.choices.read(), self._memories)
             self.picture.frames = {
@@ -190,16 +274,30 @@ class Playground(WithStill, w.VBox):
         except NoSuchChoice:
             raise
         except Exception as error:  # JupyterLab would show only a badge in its status bar
-            self._error = str(error)
+            by_controls = isinstance(error, Unclear) and (
+                error.argument == "day_first" or (self.own and self.own.upload)
+            )
+            self._error = error.question if by_controls else str(error)  # type: ignore[attr-defined]
             stale = _("The dim picture below is from the last settings that worked.")
             words = paragraph(self._error, stale * bool(self.experiment))
             self.message.value = html.render("message", error=words)
             return
         finally:
+            self._show_group()
             self._quiet = False
         self.experiment = done
         self.message.value = html.render("message", status="")
         self.picture.remove_class("sl-stale")
+
+    def _walk(self, opening: bool = True) -> None:
+        before, self.steps.children = self.steps.children, ()
+        for widget in before:
+            widget.close()
+        if opening and not before and self.experiment:
+            self.steps.children = (walkthrough(self),)
+        self.walk.description = (
+            _("Close the steps") if self.steps.children else _("Step through this stack")
+        )
 
     def _shown(self) -> experiment.Experiment:
         if self.experiment is None:
@@ -209,6 +307,23 @@ class Playground(WithStill, w.VBox):
     stack = property(lambda self: self._shown().stack)
     comparison = property(lambda self: self._shown().comparison)
     code = property(lambda self: self._shown().code)
+
+    target = property(lambda self: self._shown().stack.recipe_.target)
+
+    @property
+    def new_rows(self) -> Data:
+        """The rows whose target is empty. If there are none, the test rows or the first rows."""
+        data, test = self._shown().problem.data, self._shown().test
+        return data.X_new if data.X_new is not None else test.X if test else data.X.head(3)
+
+    @property
+    def table(self) -> Data:
+        """Your own table, as it was given or uploaded."""
+        return self.own and self.own.table
+
+    def final_stack(self) -> Stack:
+        """The stack on screen, trained on all the rows, with none kept back for testing."""
+        return self._shown().on_all_rows()
 
     def still(self) -> str:
         if self.experiment is None:
@@ -240,14 +355,25 @@ def playground(
     preset: without those, the shipped set-up to start from.
     controls, panels: which of them appear. The default is all.
     start: the first settings of models, matrix, folds, kind, meta, new_rows, passthrough,
-        rows and split.
+        rows and split. models takes names from the tick boxes, and your own as (name, model).
 
     >>> playground(preset="concrete", models=["linear", "tree"]).comparison.index.tolist()
     ['linear', 'tree', 'average', 'stack']
     """
     check_choice("panels", panels, picture.PANELS)
+    given = start.get("models", "")
+    given = (
+        list(given.items())
+        if isinstance(given, Mapping)
+        else []
+        if isinstance(given, str)
+        else given
+    )
+    if own := [each for each in given if not isinstance(each, str)]:
+        own = [(name, clone(model)) for name, model in named(own)]
+        start["models"] = [each if isinstance(each, str) else each[0] for each in given]
     if X is None and y is None:
-        return Playground(None, None, preset, controls, panels, start)
+        return Playground(None, None, preset, controls, panels, own, start)
     if isinstance(X, Stack):
         raise refusal(
             "The playground takes data: sl.playground(X, y). For a fitted stack, "
@@ -258,4 +384,6 @@ def playground(
             "The playground needs a table. For a file: sl.playground(sl.read_table(path))."
         )
     target, y = (y, None) if isinstance(y, str) else (None, y)
-    return Playground(OwnTable(deepcopy(X), deepcopy(y)), target, preset, controls, panels, start)
+    return Playground(
+        OwnTable(deepcopy(X), deepcopy(y)), target, preset, controls, panels, own, start
+    )
