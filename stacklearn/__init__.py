@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .data.saving import save_predictions
     from .show.figures import plot_comparison, plot_folds, plot_oof, plot_weights
     from .story.code import on_screen
+    from .widgets.mixer import mixer
     from .widgets.walkthrough import walkthrough
     from .widgets.what_if import playground
 
@@ -40,6 +41,7 @@ _LATER = {
     "data.ready": ["Prepare", "ready_models"],
     "show.figures": ["plot_comparison", "plot_folds", "plot_oof", "plot_weights"],
     "story.code": ["on_screen"],
+    "widgets.mixer": ["mixer"],
     "widgets.walkthrough": ["walkthrough"],
     "widgets.what_if": ["playground"],
 }
@@ -49,7 +51,7 @@ __all__ = [
     "meta_weights", "StackClassifier", "StackRegressor", "Platt", "InSample", "LogOddsBlend",
     "NonNegativeBlend", "ConvexBlend", "compare", "walkthrough", "playground", "plot_folds",
     "plot_oof", "plot_weights", "plot_comparison", "datasets", "read_table", "pick", "ready_models",
-    "Prepare", "check", "on_screen", "save_predictions",
+    "Prepare", "check", "on_screen", "save_predictions", "mixer",
 ]  # fmt: skip
 
 

@@ -267,6 +267,7 @@ class Platt(ClassifierMixin, BaseEstimator):
                 )
         counts = ~np.isnan(scores) * (1.0 if weights is None else weights)
         self.slope_, self.intercept_ = _fit_curve(np.nan_to_num(scores), positive, counts)
+        self.gave_up_ = bool(self.slope_ * np.nanmax(np.abs(scores)) < 1e-5)
         self.estimator_, self.classes_ = trained(np.arange(len(y))), classes
         validate_data(self, X, skip_check_array=True)
         return self

@@ -68,9 +68,9 @@ class Lab:
     """One browser tab, the size of a small projector."""
 
     def __init__(self, browser, folder, address, token):
-        self.folder, self.errors, self._made = Path(folder), [], 0
+        self.folder, self.errors, self.made = Path(folder), [], 0
         self.page = browser.new_page(viewport={"width": 1366, "height": 768})
-        self.page.set_default_timeout(30_000)
+        self.page.set_default_timeout(20_000)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
         self.page.goto(f"{address}/?token={token}")
@@ -101,17 +101,27 @@ class Lab:
 
     def run(self, *cells):
         """Run cells in a new notebook, and return the last widget."""
-        self._made += 1
+        self.made += 1
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(notebook, self.folder / f"scratch{self._made}.ipynb")
-        self.open(f"scratch{self._made}.ipynb")
+        nbformat.write(notebook, self.folder / f"scratch{self.made}.ipynb")
+        self.open(f"scratch{self.made}.ipynb")
         self.command("notebook:run-all-cells")
         return self.widget()
 
+    def evaluate(self, expression):
+        """A number from the kernel, once the browser's changes have reached it."""
+        self.page.wait_for_timeout(500)
+        script = """async code => {
+            const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+            const reply = await kernel.requestExecute({code: "", user_expressions: {it: code}}).done;
+            return reply.content.user_expressions.it.data["text/plain"];
+        }"""
+        return float(self.page.evaluate(script, f"float({expression})"))
+
     def widget(self):
-        widget = self.page.locator(".jp-OutputArea .sl").last
-        widget.locator(".sl-frame").wait_for(state="attached")
+        widget = self.page.locator(".jp-OutputArea .sl:not(.sl .sl)").last
+        widget.locator(".sl-frame").first.wait_for(state="attached")
         widget.evaluate("box => box.scrollIntoView()")
         return widget
 

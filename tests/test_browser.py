@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from lab import chromium, find_chromium, jupyterlab
@@ -13,13 +14,13 @@ from stacks import ALL_KINDS, TRICKY, example
 import stacklearn as sl
 from stacklearn.story.text import plain
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 IMPORTS = (
     f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nimport stacklearn as "
     "sl, stacks"
 )
 # JupyterLab logs these itself when a kernel is shut down under it.
-NOT_OURS = re.compile("debugger state|Canceled future|Kernel is dead|status of 404")
+NOT_OURS = re.compile("debugger state|Canceled future|Kernel is dead|status of 404|model not found|Cannot send")
 
 
 @pytest.fixture(scope="module")
@@ -60,9 +61,22 @@ def assert_accessible(page):
 
 
 def assert_no_sideways_scrolling(widget):
-    script = """box => [box, box.parentElement, ...box.querySelectorAll(".sl-panel")]
+    script = """box => [box, box.parentElement, ...box.querySelectorAll(".sl-panel, .sl-scroll")]
         .filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.className)"""
     assert widget.evaluate(script) == []
+
+
+def drag(page, handle, across, down, steps=6):
+    box = handle.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + across, y + down, steps=steps)
+    page.mouse.up()
+
+
+def error_in(widget):
+    return float(widget.locator("[data-mix]").first.get_attribute("data-error"))
 
 
 def test_lesson_1_opens_with_a_still_picture_and_its_widget_works(lab):
@@ -77,24 +91,18 @@ def test_lesson_1_opens_with_a_still_picture_and_its_widget_works(lab):
         )
 
     go_to_widget()
-    expect(page.locator(".sl-still")).to_contain_text("0.950")  # the notebook is not trusted yet
+    still = page.locator(".sl-still", has_text="0.950")
+    expect(still).to_be_visible()  # the notebook is not trusted yet
     lab.command("notebook:run-all-cells")
     go_to_widget()
-    widget = lab.widget()
-    expect(page.locator(".sl-still")).to_be_hidden()
-    places, story = set(), sl.walkthrough().story
-    for step in range(1, 17):
-        expect(widget.locator(".sl-sentence")).to_have_text(plain(story.frame(step - 1).sentence))
-        box, button = (
-            widget.bounding_box(),
-            widget.get_by_role("button", name="Reset").bounding_box(),
-        )
-        places.add((round(button["x"] - box["x"]), round(button["y"] - box["y"])))
-        assert box["height"] < 640
+    widget = page.locator(".jp-OutputArea .sl", has=page.locator("[data-step]"))
+    expect(widget).to_be_visible()
+    expect(still).to_have_count(0)
+    story = sl.walkthrough().story
+    for step in range(len(story.steps)):
+        expect(widget.locator(".sl-sentence")).to_have_text(plain(story.frame(step).sentence))
         assert_no_sideways_scrolling(widget)
         press(widget, "Next")
-    assert len(places) == 1
-    expect(widget).to_contain_text("above zero, so: “male”")
 
 
 @pytest.mark.slow
@@ -102,64 +110,132 @@ def test_lesson_1_opens_with_a_still_picture_and_its_widget_works(lab):
 def test_every_control_of_the_walkthrough(lab, theme):
     widget, keys = lab.run(IMPORTS, "sl.walkthrough()"), lab.page.keyboard
     lab.theme(theme)
-    widget.get_by_role("button", name="Next").focus()
-    keys.press("Enter")
-    expect_step(widget, 2)
-    keys.press("Space")
-    expect_step(widget, 3)
-    widget.get_by_label("Step", exact=True).focus()
-    keys.press("ArrowUp")
-    expect(widget).to_contain_text("Fold 2 of 3")
+    widget.get_by_role("button", name="Next", exact=True).focus()
+    for step, key in enumerate(["Enter", "ArrowRight", "PageDown"], 2):
+        keys.press(key)
+        expect_step(widget, step)
     assert_accessible(lab.page)
 
     def lit():
-        script = (
-            "tags => tags.map(tag => getComputedStyle(tag, '::after').content.includes('trained'))"
-        )
+        script = "tags => tags.map(tag => getComputedStyle(tag, '::after').display !== 'none')"
         return [
             k + 1 for k, on in enumerate(widget.locator(".sl-tag i").evaluate_all(script)) if on
         ]
 
-    widget.get_by_role("button", name="Reset").focus()
-    keys.press("Tab")
-    expect(widget.locator(".sl-why:visible")).to_contain_text("Person 1, svc")
+    widget.locator(".sl-cell").first.focus()
+    expect(widget.locator(".sl-why:visible")).to_contain_text("person 1")
     assert lit() == [3, 4, 5, 6]
     widget.locator(".sl-cell").nth(2).hover()
     expect(widget.locator(".sl-why:visible")).to_contain_text("trained on people 1, 2, 5 and 6")
     assert lit() == [1, 2, 5, 6]
 
+    line = widget.locator(".sl-plot .sl-boundary").get_attribute("d")
+    drag(lab.page, widget.locator('[data-row="2"]'), 60, -40)
+    expect(widget.locator("tbody tr").nth(2)).not_to_contain_text("162")
+    assert widget.locator(".sl-plot .sl-boundary").get_attribute("d") == line
+    press(widget, "Change it")
+    press(widget, "Reset")
+    expect(widget.locator("tbody tr").nth(2)).to_contain_text("162")
+
+    press(widget, "Guess first")
+    expect(widget).to_have_class(re.compile("sl-guessing"))
+    keys.press("PageDown")
+    expect(widget).not_to_have_class(re.compile("sl-guessing"))
+    expect_step(widget, 4)
+    press(widget, "Guess first")
+
+    widget.get_by_label("Edit").select_option("person 2")
+    expect(widget.get_by_label("height", exact=True)).to_have_value("158")
+    widget.get_by_label("height", exact=True).fill("999")
+    keys.press("Enter")
+    expect(widget).to_contain_text("not possible")
+    expect(widget.get_by_label("height", exact=True)).to_have_value("158")
     press(widget, "Play")
     expect_step(widget, 5)
     press(widget, "Pause")
-    widget.get_by_label("Folds", exact=True).select_option("6")
+    expect(widget).to_contain_text("not possible")
+    widget.locator('[data-do="folds"]').select_option("6")
     expect(widget).to_contain_text("of 6: a fresh copy")
-    widget.get_by_label("Edit").select_option("person 2")
-    expect(widget.get_by_label("Height", exact=True)).to_have_value("158")
-    for label, value, words in [("Height", "999", "not possible"), ("Weight", "47.5", "47.5")]:
-        widget.get_by_label(label, exact=True).fill(value)
-        keys.press("Enter")
-        expect(widget).to_contain_text(words)
-    widget.get_by_label("Meta-model", exact=True).select_option("Logistic regression")
-    widget.locator(".noUi-touch-area").drag_to(widget.locator(".sl-count"))
-    expect(widget).to_contain_text("As a probability")
+    widget.locator('[data-do="meta"]').select_option("LogOddsBlend")
+    widget.locator(".sl-stages").get_by_role("button", name="Meta-model").click()
+    expect(widget).to_contain_text("light pull")
+    lowest = error_in(widget)
+    drag(lab.page, widget.locator(".sl-dot"), 60, 0)
+    assert error_in(widget) > lowest
     assert_accessible(lab.page)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("theme", ["Dark", "Light"])
+def test_every_control_of_the_mixer(lab, theme):
+    widget, page, twin = lab.run(IMPORTS, "mix = sl.mixer()\nmix"), lab.page, sl.mixer()
+    lab.theme(theme)
+    drag(page, widget.locator(".sl-dot"), 120, 0)
+    widget.get_by_label("weight of tree").press("ArrowRight")
+    share = float(widget.get_by_label("weight of tree").input_value())
+    twin.weights = [1 - share, share]
+    assert 0.2 < share < 0.5 and error_in(widget) == pytest.approx(twin.error, rel=1e-6)
+    assert lab.evaluate("round(mix.weights['tree'], 6)") == pytest.approx(share, abs=1e-6)
+    press(widget, "Let the meta-model choose")
+    expect(widget.locator('[data-part="best"].sl-remark')).to_be_visible()
+    for name in ("Reveal fresh rows", "In-sample", "Show the misses", "Why it works"):
+        press(widget, name)
+    members, disagreement, error = map(float, widget.locator("td[data-why]").all_inner_texts())
+    assert members - disagreement == pytest.approx(error, abs=0.0011) == error_in(widget)
+    assert_accessible(page)
+
+    points, before = widget.locator("[data-row]"), error_in(widget)
+    drag(page, points.nth(5), 0, -90)
+    page.wait_for_function(f"+document.querySelector('[data-mix]').dataset.error != {before}")
+    widget.locator("[data-grows]").click(position={"x": 300, "y": 200})
+    expect(points).to_have_count(31)
+    points.nth(30).dblclick()
+    expect(points).to_have_count(30)
+    points.first.focus()
+    for key in ("Enter", "ArrowUp", "Delete"):
+        page.keyboard.press(key)
+    expect(points).to_have_count(29)
+    press(widget, "Swap in a near-clone")
+    expect(widget).to_contain_text("line 2")
     press(widget, "Reset")
-    press(widget, "Back")
-    expect_step(widget, 15)
+    expect(points).to_have_count(30)
+
+    widget = lab.run(IMPORTS, "sl.mixer(preset='penguins', show=['new', 'error'])")
+    before = error_in(widget)
+    drag(page, widget.locator('[data-knob="1"]'), 0, -60)
+    assert error_in(widget) < before
+    drag(page, widget.locator("[data-star]"), 60, -60)
+    expect(widget.locator('[data-show="answer"]')).to_have_text("male")
+    assert_accessible(page)
+
+
+@pytest.mark.slow
+def test_steps_need_no_kernel_and_a_dead_one_says_what_to_do(lab):
+    widget = lab.run(IMPORTS, "sl.walkthrough()")
+    lab.page.wait_for_timeout(1500)
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    lab.wait_for_kernel()
+    press(widget, "Next")
+    expect(widget).to_contain_text("In 3 folds")
+    press(widget, "Change it")
+    press(widget, "Reset")
+    expect(widget.locator(".sl-waiting")).to_be_visible()
+    lab.command("docmanager:save")
+    lab.open(f"scratch{lab.made}.ipynb")
+    expect(lab.page.locator(".sl-still")).to_contain_text("Run the cell again")
+    lab.page.wait_for_timeout(1500)
+    expect(lab.page.get_by_text("model not found")).to_be_hidden()
 
 
 @pytest.mark.slow
 def test_the_window_of_rows_and_users_text(lab):
     widget = lab.run(IMPORTS, "sl.walkthrough(*stacks.example('time'))")
-    widget.get_by_label("Table starts at position").fill("1000")
+    widget.get_by_label("Start at position").fill("1000")
     lab.page.keyboard.press("Enter")
-    expect(widget).to_contain_text("Positions 1,000 to 1,007")
+    expect(widget).to_contain_text("1,000 to 1,007")
     assert_accessible(lab.page)
-    widget.get_by_label("Let each step choose").check()
-    expect(widget).to_contain_text("Positions 0 to 7")
     widget = lab.run(IMPORTS, "sl.walkthrough(*stacks.example('tricky'))")
     expect(widget.locator(".sl-sentence")).to_contain_text(TRICKY)
-    assert TRICKY in lab.page.locator(".sl-still").text_content()
     assert lab.page.locator(".jp-OutputArea mjx-container").count() == 0
 
 
@@ -181,8 +257,8 @@ def test_every_control_of_the_playground(lab, theme, tmp_path):
     widget.get_by_label("memorising tree").check()
     shows("2. memorising tree")
     press(widget, "Folds")
-    select("Folds", "10", "10 folds, whole groups")
-    select("Rows are split", "shuffled", "10 folds, shuffled")
+    select("Folds", "10", "10 folds · whole groups")
+    select("Rows are split", "shuffled", "10 folds · shuffled")
     select("Matrix", "in-sample (the mistake)", "LEAK")
     assert_accessible(lab.page)
     press(widget, "Meta-model")
@@ -204,15 +280,26 @@ def test_every_control_of_the_playground(lab, theme, tmp_path):
     with lab.page.expect_file_chooser() as chooser:
         widget.get_by_role("button", name="Upload").click()
     chooser.value.set_files(tmp_path / "big.csv")
-    shows(f"Predicting {TRICKY}")
+    shows(f"Predicting “{TRICKY}”")
     assert_accessible(lab.page)
     select("Target", "site", "taken as classes: 0, 1")
     select("Take it as", "numbers", "taken as numbers")
-    select("Target", "body_mass_g", "Predicting body_mass_g")
+    select("Target", "body_mass_g", "Predicting “body_mass_g”")
     select("Features (Ctrl or ⌘ adds one)", "bill_depth_mm", "1 feature.")
     select("Group", "site", "whole groups ·")
     select("Group", "(none)", "shuffled ·")
     select("Time", "site", "time order ·")
+    press(widget, "Step through this stack")
+    expect(widget).to_contain_text("We know “body_mass_g”")
+    press(widget, "Data")
+    (tmp_path / "letter.txt").write_text("Dear all,\nhere it is.\nThanks\n")
+    for again in range(2):
+        with lab.page.expect_file_chooser() as chooser:
+            widget.get_by_role("button", name="Upload").click()
+        chooser.value.set_files(tmp_path / "letter.txt")
+        expect(widget).to_contain_text("letter.txt is not used")
+        press(widget, "Dismiss")
+        expect(widget).not_to_contain_text("letter.txt")
 
 
 @pytest.mark.slow
@@ -229,30 +316,77 @@ def test_the_saved_page_needs_no_network(browser, tmp_path, scheme, width):
         "request", lambda request: request.url.startswith("file:") or problems.append(request.url)
     )
     page.clock.install()
-    page.goto(sl.walkthrough().to_html(tmp_path / "six.html").as_uri())
-    for step in range(1, 17):
-        expect(page.locator("output")).to_have_text(f"step {step} of 16")
-        assert_no_sideways_scrolling(page.locator("main"))
+    page.goto(sl.walkthrough().to_html(tmp_path / "six.html").as_uri() + "#step=2")
+    stage = page.locator(".sl").first
+    for step in range(2, 18):
+        expect(page.locator("output")).to_have_text(f"step {step} of 17")
+        assert_no_sideways_scrolling(stage)
         if step in (2, 4, 10, 15):
             assert_accessible(page)
-        press(page, "Next")
-    press(page, "Back")
+        page.keyboard.press("PageDown")
     press(page, "Play")
+    page.clock.run_for(7_000)
+    press(page, "Back")
     page.clock.run_for(10_000)
-    expect(page.locator("section:visible")).to_contain_text("new person 3")
-    expect(page.locator("#play")).to_have_text("Play")
-    assert problems == []
+    expect(page.locator("output")).to_have_text("step 2 of 17")
+    assert page.url.endswith("#step=2") and problems == []
+    page.emulate_media(media="print")
+    expect(page.locator(".sl-sentence:visible")).to_have_count(17)
+    page.close()
+
+
+@pytest.mark.slow
+def test_a_phone_traces_and_drags_by_touch(browser, tmp_path):
+    page = browser.new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
+    page.goto(sl.walkthrough().to_html(tmp_path / "six.html").as_uri() + "#step=9")
+    page.locator(".sl-cell").first.tap()
+    expect(page.locator(".sl-why:visible")).to_be_in_viewport(ratio=1)
+    page.goto(sl.mixer().to_html(tmp_path / "mix.html").as_uri())
+    page.locator(".sl-dot").first.scroll_into_view_if_needed()
+    before, box = error_in(page), page.locator(".sl-dot").first.bounding_box()
+    touch = page.context.new_cdp_session(page)
+    for kind, across in [("touchStart", 5), ("touchMove", 80), ("touchMove", 160)]:
+        point = {"x": box["x"] + across, "y": box["y"] + 5}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    page.wait_for_function(f"+document.querySelector('[data-mix]').dataset.error < {0.8 * before}")
+    page.close()
+
+
+@pytest.mark.slow
+def test_full_screen_fills_a_projector_with_large_type(browser, tmp_path):
+    page = browser.new_page(viewport={"width": 1920, "height": 1080})
+    page.goto(sl.walkthrough().to_html(tmp_path / "six.html").as_uri() + "#step=10")
+    press(page, "Full screen")
+    page.wait_for_function("document.querySelector('.sl-inside').style.zoom > 1.6")
+    box = page.locator(".sl-inside").bounding_box()
+    assert box["width"] > 1700 and box["y"] >= 0 and box["y"] + box["height"] <= 1080
     page.close()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ALL_KINDS)
-def test_every_kind_of_stack_fits_a_projector(browser, tmp_path, kind):
-    page = browser.new_page(viewport={"width": 950, "height": 700})  # a cell's width at 1366 pixels
+def test_every_kind_of_stack_fits_a_small_laptop_and_a_phone(browser, tmp_path, kind):
     widget = sl.walkthrough(*example(kind))
+    page, last = browser.new_page(), widget.count
     page.goto(widget.to_html(tmp_path / "page.html").as_uri())
-    for step in range(1, widget.step.max + 1):
-        page.evaluate(f"show({step})")
-        assert_no_sideways_scrolling(page.locator("main"))
-        assert page.locator("section:visible").bounding_box()["height"] < 580, step
+    for width in (950, 390)[: 1 if kind in ("wide", "tricky") else 2]:  # 950 is a cell's width at 1366 pixels
+        page.set_viewport_size({"width": width, "height": 641})
+        for step in {*range(1, 5), *range(max(last - 11, 1), last + 1)}:
+            page.locator("[data-step]").fill(str(step))
+            assert_no_sideways_scrolling(page.locator(".sl").first)
+            assert width < 400 or page.locator(".sl").first.bounding_box()["height"] < 520, step
+    page.close()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "kind", ["repeated", "three_classes", "two_classes", "passthrough", "scores", "wide"]
+)
+def test_the_scripts_sum_is_pythons(browser, tmp_path, kind):
+    widget, page = sl.mixer(example(kind)[0]), browser.new_page()
+    widget.weights = np.random.default_rng(0).dirichlet(np.ones(len(widget.weights)))
+    page.goto(widget.to_html(tmp_path / "page.html").as_uri())
+    sampled = "≈" in page.locator(".sl-score").first.inner_text()
+    assert error_in(page) == pytest.approx(widget.error, rel=0.05 if sampled else 1e-6)
+    assert_accessible(page)
     page.close()

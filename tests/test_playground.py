@@ -232,7 +232,7 @@ def test_the_learner_picks_target_task_features_group_and_time():
 def test_arrays_with_one_feature():
     X = np.linspace(0, 5, 60)[:, None] ** 2
     widget = sl.playground(X, np.sin(X[:, 0]))
-    assert picture(widget).count('class="sl-curve"') == 4
+    assert picture(widget).count('class="sl-line sl-answer" d="M') == 8
     assert_code_rebuilds(widget)
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 from common import Page
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LinearRegression, PoissonRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.model_selection import LeaveOneOut
+from sklearn.pipeline import make_pipeline
 from stacks import ALL_KINDS, REGRESSORS, TRICKY, example
 
 import stacklearn as sl
@@ -110,7 +111,7 @@ def test_the_drawn_regions_are_what_the_copy_says(folds):
 @pytest.mark.parametrize("folds", [2, 3, 6])
 def test_every_setting_agrees_with_its_code_and_its_own_sums(folds, meta):
     widget = sl.walkthrough()
-    widget.do("folds", folds), widget.do("meta", meta), widget.do("number", 66.5, 1)
+    widget.do("folds", folds), widget.do("meta", meta), widget.do("cell", 66.5, 1)
     assert (len(widget.stack.folds_), type(widget.stack.final_estimator_).__name__) == (folds, meta)
     assert_each_line_gives_the_numbers_on_screen(widget, range(widget.count))
     for frame in frames(widget, "new_row"):
@@ -121,9 +122,9 @@ def test_every_setting_agrees_with_its_code_and_its_own_sums(folds, meta):
 
 def test_the_code_of_a_picture_that_is_gone_is_refused():
     widget = sl.walkthrough()
-    widget.do("number", 171.25, 0)
+    widget.do("cell", 171.25, 0)
     code = widget.story.code(8)
-    widget.do("number", 172, 0), gc.collect()
+    widget.do("cell", 172, 0), gc.collect()
     with pytest.raises(ValueError, match="No widget shows"):
         pasted(code)
 
@@ -156,10 +157,10 @@ def test_editing_refits_only_what_changed_and_keeps_the_place(base_fits):
     widget = sl.walkthrough()
     before = text_at(widget, 7)
     base_fits.clear()
-    widget.do("meta", "LogisticRegression"), widget.do("row", 7), widget.do("number", 190, 0)
+    widget.do("meta", "LogisticRegression"), widget.do("row", 7), widget.do("cell", 190, 0)
     assert base_fits == [] and "190 cm" in text_at(widget, 15)
     widget.step = 7
-    widget.do("row", 4), widget.do("number", 62, 1)
+    widget.do("row", 4), widget.do("cell", 62, 1)
     assert "149 62" in text_at(widget)
     widget.do("folds", 6)
     fit = widget.story.steps[widget.step - 1].about
@@ -172,9 +173,9 @@ def test_editing_refits_only_what_changed_and_keeps_the_place(base_fits):
 def test_an_impossible_choice_keeps_the_last_good_picture(height):
     widget = sl.walkthrough()
     before = html_at(widget)
-    widget.do("number", height, 0)
+    widget.do("cell", height, 0)
     assert "not possible" in widget.message and widget.frames["1"] == before
-    widget.do("number", 171, 0)
+    widget.do("cell", 171, 0)
     assert html_at(widget) != before
 
 
@@ -193,7 +194,7 @@ def test_a_window_shows_the_matrix_and_lights_the_right_trainers(kind):
     stack, _ = example(kind)
     story = sl.walkthrough(stack).story
     index = [step.kind for step in story.steps].index("matrix")
-    for start in (0, story.start_for(index), len(stack.oof_) - 8):
+    for start in (0, None, len(stack.oof_) - 8):
         rows = story.frame(index, start).panels[0]["rows"]
         shown = story.view.window(start)
         for slot, (row, line) in enumerate(zip(shown, rows, strict=True)):
@@ -272,7 +273,7 @@ def test_users_text_stays_text(tmp_path):
 
 def test_the_still_picture_needs_nothing_that_an_untrusted_notebook_loses():
     html = sl.walkthrough().still()
-    assert not re.search(r"<style|<svg|var\(|data-", html)
+    assert not re.search(r"<style|<svg|var\(|data-[a-z]", html)
     assert "4 male 0.496 0.950" in Page(html).text and "−0.0499" in html
 
 
@@ -303,3 +304,88 @@ def test_fitting_the_stack_again_does_not_change_a_walkthrough():
     before = [html_at(twin, k + 1) for k in range(twin.count)]
     stack.set_params(cv=2, tree="drop").fit(data.X[:50], data.y[:50])
     assert [html_at(widget, k + 1) for k in range(widget.count)] == before
+
+
+def test_the_meta_step_shows_its_lowest_point_and_explains_the_six_people():
+    (frame,) = frames(sl.walkthrough(), "meta")
+    stops, losses = frame.dials.curve()
+    assert frame.dials.loss == "hinge" and stops[losses.argmin()] == pytest.approx(
+        -0.0499, abs=0.003
+    )
+    weights, wrong = frame.remarks
+    assert "“logistic” gets more weight than “svc”" in weights and "2.00 against 1.04" in weights
+    assert "person 4" in wrong and "“logistic” is wrong" in wrong
+
+
+@pytest.mark.parametrize(
+    "kind", ["holdout", "three_classes", "repeated", "passthrough", "two_classes", "time"]
+)
+def test_the_fitted_weights_are_where_the_shown_objective_is_lowest(kind):
+    (frame,) = frames(sl.walkthrough(*example(kind)), "meta")
+    assert "rule of its own" not in frame.panels[0]["note"]
+    assert frame.dials.error(frame.dials.weighing.fitted) <= frame.dials.curve()[1].min() + 1e-3
+
+
+def test_a_copy_that_gives_up_draws_no_boundary_and_says_why():
+    widget = sl.walkthrough()
+    widget.do("row", 2), widget.do("cell", 70, 1)
+    flat = [np.ptp(fit.values) < 1e-4 and fit.name == "svc" for fit in widget.stack.fits_]
+    assert any(flat)
+    for is_flat, frame in zip(flat, frames(widget, "fold")):
+        assert (panel(frame, "plot")["plot"].heights is None) == is_flat == any(frame.remarks)
+
+
+def test_dragging_a_hidden_person_moves_neither_the_axes_nor_the_line():
+    widget = sl.walkthrough()
+    before = panel(frames(widget, "fold")[1], "plot")["plot"]
+    widget.do("drop", [183.04, 46.02], 2)
+    after = panel(frames(widget, "fold")[1], "plot")["plot"]
+    assert widget.stack.recipe_.X.loc[3].tolist() == [183, 46] and (before.x, before.y) == (
+        after.x,
+        after.y,
+    )
+    assert_allclose(before.heights, after.heights)
+
+
+def test_a_teachers_own_fruit_show_whole_and_can_be_edited():
+    fruit = pd.DataFrame(
+        {"grams": np.arange(100, 250, 10), "skin": ["smooth", "rough", "waxy"] * 5}
+    )
+    kinds, model = (
+        ["apple", "orange"] * 7 + ["apple"],
+        make_pipeline(sl.Prepare(), LogisticRegression()),
+    )
+    widget = sl.walkthrough(sl.StackClassifier([("m", model)], cv=3).fit(fruit, kinds))
+    assert len(frames(widget)[0].panels[0]["rows"]) == 15
+    for action in [
+        ("row", 14),
+        ("cell", 95.5, 0),
+        ("cell", 1, 1),
+        ("target", 1),
+        ("folds", 5),
+        ("meta", "LogisticRegression"),
+    ]:
+        widget.do(*action)
+        html_at(widget)
+    recipe = widget.stack.recipe_
+    assert [*recipe.X.iloc[14], recipe.y[14], len(widget.stack.folds_)] == [
+        95.5,
+        "rough",
+        "orange",
+        5,
+    ]
+    assert fruit.iloc[14].tolist() == [240, "waxy"]
+
+
+def test_the_rows_shown_have_every_class_and_every_fold():
+    widget = sl.walkthrough(*example("three_classes"))
+    for frame in frames(widget, "fold"):
+        assert {"train", "predict"} == {line["role"] for line in frame.panels[0]["rows"]}
+    assert {line["mark"] for line in frames(widget)[0].panels[0]["rows"]} == {0, 1, 2}
+
+
+def test_it_ends_on_the_stacks_own_curve_over_its_members():
+    stack, X_new = example("time")
+    *members, whole = panel(frames(sl.walkthrough(stack, X_new))[-1], "plot")["plot"].lines
+    assert [line.label for line in members] == ["trend", "kNN"]
+    assert_allclose(whole.y, stack.predict(pd.DataFrame({"year": whole.x})))

@@ -14,6 +14,7 @@ from ..language import _, ngettext, refusal
 from .files import Unclear
 
 NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-", "?"}
+NO_NUMBER |= {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"}  # a workbook gives these as gaps
 FEW_ANSWERS = 12  # so few different numbers can be answers to choose from, beside "3 or more"
 CODE = re.compile(r"(?m)^ *(0\d+|\d{16,}) *$")  # as a number, it would lose digits
 ID_NAME = re.compile(r"(?i)(^|[\W_])(id|no|nr|number|index)\W*$|(?-i:[a-z](Id|ID))$|番号$")

@@ -47,7 +47,10 @@ def decoded(data: bytes, encoding: str | None) -> str:
         if encoding:
             return data.decode(encoding).removeprefix("\ufeff")
         best = min(from_bytes(data, cp_isolation=ENCODINGS, threshold=9), key=_doubt)
-        if b"\0" in data.rstrip(b"\0") and best.encoding != "utf_16":
+        if (
+            data.rstrip(b"\0").count(0) > max(len(data) > 100, len(data) / 500)
+            and best.encoding != "utf_16"
+        ):
             raise ValueError
     except (ValueError, LookupError) as error:
         words = _(

@@ -103,7 +103,9 @@ def rare_class(y: np.ndarray, classes: np.ndarray) -> str:
         return ""
     sizes = (y[:, None] == classes).sum(axis=0)
     others = len(y) - sizes.max()
-    if others >= LEAST_OF_A_CLASS * (1 if others >= 0.15 * len(y) else 2.5) and (sizes.min() >= 3 or len(y) >= 300):
+    if others >= LEAST_OF_A_CLASS * (1 if others >= 0.15 * len(y) else 2.5) and (
+        sizes.min() >= 3 or len(y) >= 300
+    ):
         return ""
     return ngettext(
         "Only {n} scored row is of the class {label!r}, which is too few.",

@@ -20,8 +20,8 @@ from ..language import N_, _, paragraph
 from ..stack import Stack, check_fitted_stack
 from ..story import bars, sentences, tables
 from ..story.text import Panel, cell, short, spaced
-from ..story.view import View
-from .palette import PALETTE
+from ..story.view import View, hues_of
+from .palette import HUES, PALETTE
 
 MOST_ROWS, MOST_NUMBERED_ROWS, MOST_BARS = 200, 12, 30
 
@@ -97,6 +97,17 @@ def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
     slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if matrix.shape[1] > 3 else {}
     heads = [short(name, 30).replace(": ", ": " if slant else "\n") for name in matrix]
     ax.set_xticks(range(len(heads)), heads, **slant)
+    for k, name in enumerate(matrix):
+        ax.plot(
+            [k - 0.45, k + 0.45],
+            [-0.5, -0.5],
+            color=HUES[view.hues[name]],
+            linewidth=6,
+            clip_on=False,
+            solid_capstyle="butt",
+            scalex=False,
+            scaley=False,
+        )
     ticks = spaced(len(rows), MOST_NUMBERED_ROWS)
     names = [short(cell(label), 16) for label in matrix.index[ticks]]
     if len(view.classes):
@@ -116,15 +127,22 @@ def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
 def _bars(panel: Panel, ax: Axes | None, more_height: float = 0) -> Axes:
     """The widgets' bars, on Axes. Several bars for one name each get a line."""
     lines: list[Any] = [
-        (f"{line['name']} → {head}" if panel["heads"] else line["name"], *bar, line["range"])
+        (
+            f"{line['name']} → {head}" if panel["heads"] else line["name"],
+            *bar,
+            line["range"],
+            line["hue"],
+        )
         for line in panel["lines"]
         for head, bar in zip(panel["heads"] or [""], line["bars"])
     ]
     ax = _axes(ax, 1.6 + more_height + 0.35 * len(lines))
-    for k, (name, value, text, reach) in enumerate(lines):
-        ax.barh(k, value, 0.6, color=PALETTE["predict" if name == "stack" else "bar"])
+    for k, (name, value, text, reach, hue) in enumerate(lines):
+        ax.barh(
+            k, value, 0.6, color=HUES.get(hue, "#222222" if name == "stack" else PALETTE["bar"])
+        )
         if reach:
-            ax.hlines(k, *reach, color="black")
+            ax.hlines(k, *reach, color="#999999" if name == "stack" else "black")
         side, end = ("right", min) if value < -1e-12 else ("left", max)
         ax.text(end([value, *(reach or [])]), k, f" {text} ", ha=side, va="center")
     ax.axvline(0, color="black", linewidth=0.8)
@@ -162,7 +180,7 @@ def plot_comparison(
     table = compare(stack, X_test, y_test, scoring=scoring, groups=groups)
     scores, noise = table.iloc[:, 0], table.iloc[:, 1].fillna(0)
     ranges = dict(zip(table.index, zip(scores - noise, scores + noise)))
-    ax = _bars(bars.bars("", scores, ranges=ranges), ax, 1.0)
+    ax = _bars(bars.bars("", scores, ranges=ranges, hues=hues_of(stack)), ax, 1.0)
     way = (
         N_("{score} (less is better); lines: ± {noise}")
         if scoring is None

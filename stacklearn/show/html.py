@@ -1,5 +1,7 @@
 """Plain data to HTML. The templates escape everything, so users' text stays text."""
 
+from base64 import b64encode
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,11 +11,11 @@ from jinja2 import Environment, FileSystemLoader
 from ..language import _, refusal
 from ..story.frames import Story
 from ..story.tables import ROLE_NAMES
-from ..story.text import plain
-from ..story.view import WINDOW
-from .canvas import Canvas
+from ..story.text import Panel
+from ..story.view import WHOLE
+from .canvas import SIZES, Canvas
 from .marks import MARKS, shape
-from .palette import PALETTE
+from .palette import CLASSES, HUES, PALETTE
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -24,12 +26,12 @@ _templates = Environment(
     optimized=False,  # there are no constants to fold, and the first frame comes sooner
 )
 _templates.globals |= {
-    "_": _, "palette": PALETTE, "window": WINDOW, "shape": shape, "marks": MARKS, "Canvas": Canvas,
-    "role_names": ROLE_NAMES,
+    "_": _, "palette": PALETTE, "hues": HUES, "window": WHOLE, "shape": shape, "marks": MARKS,
+    "Canvas": Canvas, "sizes": SIZES, "role_names": ROLE_NAMES, "class_colours": CLASSES,
 }  # fmt: skip
 
 
-def render(template: str, **data: Any) -> str:
+def render(template: str, /, **data: Any) -> str:
     return _templates.get_template(f"{template}.html").render(data)
 
 
@@ -43,12 +45,14 @@ def frame(story: Story, index: int, start: int | None = None, live: bool = True)
     return render("frame", story=story, index=index, frame=story.frame(index, start), live=live)
 
 
-def still(story: Story) -> str:
-    """What stands in for the walkthrough where no kernel runs: the matrix, weights and answers."""
-    (first, *rest), panels = story.summary()
-    return render(
-        "still", above=[story.warning, plain(first)], panels=panels, below=map(plain, rest)
-    )
+def still(words: list[str], panels: list[Panel], below: Iterable[str] = ()) -> str:
+    """What stands in for a widget where no kernel runs. Its plots become images."""
+    return render("still", above=words, panels=panels, below=below, image=_image)
+
+
+def _image(template: str, panel: Panel) -> str:
+    drawing = render("image", template=template, panel=panel)
+    return "data:image/svg+xml;base64," + b64encode(drawing.encode()).decode()
 
 
 def save_page(path: str | Path, **page: Any) -> Path:

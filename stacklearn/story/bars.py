@@ -14,6 +14,7 @@ from ..language import _, paragraph
 from ..models import LogOddsBlend
 from ..stack import Stack
 from .text import Panel, decimals_for, number, quoted
+from .view import hues_of
 
 
 def shares(stack: Stack) -> pd.Series | pd.DataFrame:
@@ -35,6 +36,7 @@ def bars(
     values: pd.Series | pd.DataFrame,
     text: Callable[[float], str] = figure,
     ranges: dict[Any, tuple[float, float]] | None = None,
+    hues: dict[Any, str] | None = None,
 ) -> Panel:
     """A line for each row of `values`, with a bar for each column, all on one scale."""
     table, ranges = pd.DataFrame(values), ranges or {}
@@ -44,6 +46,7 @@ def bars(
             "name": name,
             "bars": [(0, "") if np.isnan(value) else (value, text(value)) for value in row],
             "range": ranges.get(name),
+            "hue": (hues or {}).get(name, ""),
         }
         for name, row in zip(table.index, table.to_numpy(float).tolist())
     ]
@@ -102,5 +105,9 @@ def weight_bars(
         }
         notes.append(_("Thin lines: how far each weight moves if we leave out some rows."))
     title = _("The meta-model’s weights") if has_weights(meta) else _("Permutation importance")
-    panel = bars(title, values, lambda value: number(value, decimals, "+"), ranges)
+    hues = hues_of(stack)
+    hues |= {
+        f"{name} → {label}": hue for name, hue in hues.items() for label in stack.recipe_.classes
+    }
+    panel = bars(title, values, lambda value: number(value, decimals, "+"), ranges, hues)
     return panel | {"directions": _directions(stack, toward), "note": paragraph(*notes)}

@@ -10,10 +10,11 @@ import pandas as pd
 from ..engine.records import Fit
 from ..judging.compare import claimed
 from ..language import _, listed
-from . import bars, plots, sentences, sums, tables
+from . import bars, plots, reasons, sentences, sums, tables
 from .code import StepLines
-from .text import Panel, Sentence, quoted
-from .view import TRAIN, WINDOW, View
+from .dials import Dials
+from .text import Panel, Sentence, plain, quoted
+from .view import TRAIN, WHOLE, View
 
 NEW_ROWS = 5  # that get a step of their own
 
@@ -30,58 +31,92 @@ class Frame:
     sentence: Sentence
     panels: list[Panel]
     above: list[Panel] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    dials: Dials | None = None  # if it has weights to drag
 
 
 def _drawn(plot: plots.Plot | None, small: bool = False) -> list[Panel]:
-    return [plot.panel(small)] if plot else []
+    return [plot.panel(small=small)] if plot else []
 
 
 class Story:
-    def __init__(self, view: View) -> None:
-        self.view, self.space, self.lines = view, plots.FeatureSpace(view), StepLines(view)
+    def __init__(self, view: View, space: plots.FeatureSpace | None = None) -> None:
+        self.view, self.space, self.lines = view, space or plots.FeatureSpace(view), StepLines(view)
         self.steps = [
             Step("data", "data"),
             Step("folds", "folds"),
             *(Step("fill", "fold", fit) for fit in view.stack.fits_),
             Step("fill", "matrix"),
             Step("meta", "meta"),
-            Step("meta", "worked_row", int(view.filled[0])),
+            Step(
+                "meta",
+                "worked_row",
+                int([*np.intersect1d(view.window(), view.filled), view.filled[0]][0]),
+            ),
             Step("refit", "refit"),
             *[Step("new", "new_matrix")] * bool(view.n_new),
             *(Step("new", "new_row", row) for row in range(min(view.n_new, NEW_ROWS))),
+            *[Step("new", "whole")] * bool(self.space.drawable),
         ]
 
-    @property
-    def stages(self) -> dict[str, str]:
-        present = {step.stage for step in self.steps}
-        return {key: name for key, name in sentences.stages(self.view).items() if key in present}
+    def diagram(self, index: int) -> dict[str, Any]:
+        """The whole stack in small, as it stands at a step."""
+        view, step = self.view, self.steps[index]
+        firsts = {each.stage: k for k, each in reversed(list(enumerate(self.steps)))}
+        firsts["models"], firsts["fill"] = firsts["fill"], firsts["meta"] - 1
+        now = "models" if step.kind == "fold" else step.stage
+        per_model = len(view.folds)
+        return {
+            "stages": [
+                (key, name, firsts[key] + 1, key == now)
+                for key, name in sentences.stages(view).items()
+                if key in firsts
+            ],
+            "filled": [
+                float(np.clip((index - 1) / per_model - k, 0, 1)) for k in range(len(view.copies))
+            ],
+            "model": view.hues[step.about.name] if step.kind == "fold" else "",
+            "weights": self._strengths if index >= firsts["meta"] else [0.0] * len(view.copies),
+            "classes": len(view.classes),
+        }
+
+    @cached_property
+    def _strengths(self) -> list[float]:
+        """Each model's weights or importances, as a share of the largest."""
+        sizes = (
+            pd.DataFrame(bars.shares(self.view.stack))
+            .abs()
+            .sum(axis=1)
+            .groupby(self.view.hues)
+            .sum()
+        )
+        sizes = sizes.reindex(
+            [self.view.hues[each.name] for each in self.view.copies], fill_value=0
+        )
+        return (sizes / (sizes.max() or 1)).round(2).tolist()
 
     @property
     def warning(self) -> str:
         return self.view.stack.cautions()
 
-    def start_for(self, index: int) -> int:
-        """Where the window of rows should start for a step to show something happening."""
-        step, view = self.steps[index], self.view
-        if step.kind == "fold":
-            return view.start_near(step.about.fold.predict.min())
-        return view.start_near(view.filled[0]) if step.kind in ("folds", "matrix") else 0
-
     def frame(self, index: int, start: int | None = None) -> Frame:
+        """`start` is the position of the table's first row. Left out, each step chooses."""
         step = self.steps[index]
-        start = self.start_for(index) if start is None else start
-        return getattr(self, f"_{step.kind}")(step.about, start)
+        rows = self.view.window(start, step.about.fold if step.kind == "fold" else None)
+        return getattr(self, f"_{step.kind}")(step.about, rows)
 
     def code(self, index: int) -> str:
         return self.lines(self.steps[index].kind, self.steps[index].about)
 
-    def summary(self) -> tuple[list[Sentence], list[Panel]]:
+    def summary(self) -> tuple[list[str], list[Panel], list[str]]:
         """The story in one picture: the matrix, the weights, and the answers for new rows."""
-        view = self.view
-        words = [sentences.matrix(view), sentences.meta(view)]
-        for row in range(min(view.n_new, NEW_ROWS)):
-            words.append(sentences.new_row(view, row, sums.worked(view, row, new=True)["answer"]))
-        return words, [tables.finished_table(view), bars.weight_bars(view.stack)]
+        view, below = self.view, [sentences.meta(self.view)]
+        for row in range(min(view.n_new, 3)):
+            below.append(sentences.new_row(view, row, sums.worked(view, row, new=True)["answer"]))
+        panels = [tables.finished_table(view), bars.weight_bars(view.stack)]
+        if view.n_new and view.recipe.new_rows == "fold_mean" and len(view.folds) > 1:
+            panels.append(tables.fold_mean_table(view))
+        return [self.warning, plain(sentences.matrix(view))], panels, list(map(plain, below))
 
     @cached_property
     def _targets(self) -> Panel:
@@ -95,69 +130,82 @@ class Story:
                 sizes, [_("{low} to {high}", low=a, high=b) for a, b in zip(ends, ends[1:])]
             )
         title = _("How many rows have each {target}", target=quoted(view.recipe.target))
-        return bars.bars(title, counts, "{:,.0f}".format)
+        hues = {label: f"class{k}" for k, label in enumerate(view.classes)}
+        return bars.bars(title, counts, "{:,.0f}".format, hues=hues)
 
     @cached_property
     def _scores(self) -> Panel:
         scores = claimed(self.view.stack).iloc[: len(self.view.copies)]
-        return bars.bars(_("Each model’s {score} here (less is better)", score=scores.name), scores)
+        return bars.bars(
+            _("Each model’s {score} here (less is better)", score=scores.name),
+            scores,
+            hues=self.view.hues,
+        )
 
     def _learned(self, title: str, fit: Fit, roles: np.ndarray) -> plots.Plot | None:
         plot = self.space.plot(title, plots.of_copies(self.view, [fit]), roles)
         halves = len(self.view.classes) == 2 and fit.columns.method == "predict_proba"
         if plot and halves and "boundary" in plot.legend:
             plot.legend["boundary"] = "P = 0.5"
+        if plot:
+            plot.hue = self.view.hues[fit.name]
         return plot
 
-    def _data(self, about: None, start: int) -> Frame:
+    def _data(self, about: None, rows: np.ndarray) -> Frame:
         beside = _drawn(self.space.plot(_("The rows, plotted"))) or [self._targets]
-        return Frame(sentences.data(self.view), [tables.data_table(self.view, start), *beside])
+        return Frame(sentences.data(self.view), [tables.data_table(self.view, rows), *beside])
 
-    def _folds(self, about: None, start: int) -> Frame:
+    def _folds(self, about: None, rows: np.ndarray) -> Frame:
         view = self.view
-        if view.n > WINDOW or len(view.folds) > WINDOW:
-            panels = [tables.roles_table(view, start, 5), tables.strips(view, start=start)]
-            return Frame(sentences.folds(view), panels)
-        return Frame(sentences.folds(view), [tables.roles_table(view, start, WINDOW)])
+        table = tables.roles_table(view, rows, 6 if view.n <= WHOLE else 5)
+        return Frame(sentences.folds(view), [table, tables.strips(view, shown=rows)])
 
-    def _fold(self, fit: Fit, start: int) -> Frame:
+    def _fold(self, fit: Fit, rows: np.ndarray) -> Frame:
         view, models = self.view, tables.models_shown(self.view, fit.columns)
         room = tables.BESIDE_A_CHART - tables.width(models) - (view.folds.groups is not None)
-        panels = [tables.matrix_table(view, start, models, fit, int(np.clip(room, 0, 2)))]
+        panels = [tables.matrix_table(view, rows, models, fit, int(np.clip(room, 0, 2)))]
         if tables.width(models) <= tables.BESIDE_A_CHART:
             title = _("What this copy of {model} learned", model=quoted(fit.name))
             learned = self._learned(title, fit, view.roles[fit.fold.number - 1])
             panels += _drawn(learned or plots.fold_check(view, fit))
-        above = [tables.strips(view, [fit.fold], start)] if view.n > WINDOW else []
-        return Frame(sentences.fold(view, fit), panels, above)
+        above = [tables.strips(view, [fit.fold], rows)] if view.n > WHOLE else []
+        return Frame(sentences.fold(view, fit), panels, above, [sentences.gave_up(fit)])
 
-    def _matrix(self, about: None, start: int) -> Frame:
-        panels = [tables.finished_table(self.view, start)]
+    def _matrix(self, about: None, rows: np.ndarray) -> Frame:
+        panels = [tables.finished_table(self.view, rows)]
         if len(panels[0]["matrix_heads"]) <= tables.BESIDE_A_CHART:
-            panels += _drawn(plots.meta_space(self.view, boundary=False)) or [self._scores]
+            panels += _drawn(plots.meta_space(self.view)) or [self._scores]
         return Frame(sentences.matrix(self.view), panels)
 
-    def _meta(self, about: None, start: int) -> Frame:
+    def _meta(self, about: None, rows: np.ndarray) -> Frame:
         view = self.view
-        beside = _drawn(plots.meta_space(view) or plots.meta_fit(view))
-        return Frame(sentences.meta(view), [bars.weight_bars(view.stack), *beside])
+        if not (found := reasons.meta_panels(view)):
+            beside = _drawn(plots.meta_space(view, regions=True) or plots.meta_fit(view))
+            return Frame(sentences.meta(view), [bars.weight_bars(view.stack), *beside])
+        dials, panels, remarks = found
+        if (
+            dials.weighing.scaled or view.recipe.passthrough
+        ):  # the sliders are not all of its weights
+            panels = [panels[0], panels[1], bars.weight_bars(view.stack, most=8)]
+        return Frame(sentences.meta(view), panels, [], remarks, dials)
 
-    def _worked_row(self, row: int, start: int) -> Frame:
+    def _worked_row(self, row: int, rows: np.ndarray) -> Frame:
         view, worked = self.view, sums.worked(self.view, row)
         sentence = sentences.worked_row(view, row, worked["answer"], worked["kind"] == "sum")
         return Frame(sentence, [bars.weight_bars(view.stack, toward=worked["predicted"]), worked])
 
-    def _refit(self, about: None, start: int) -> Frame:
+    def _refit(self, about: None, rows: np.ndarray) -> Frame:
         view, fits, beside = self.view, self.view.stack.final_fits_, []
         if view.recipe.new_rows == "fold_mean":
             return Frame(sentences.refit(view), [tables.strips(view), tables.copies_table(view)])
         for fit in fits if len(fits) <= 2 else []:
             title = _("The refitted {model}", model=quoted(fit.name))
             beside += _drawn(self._learned(title, fit, np.broadcast_to(TRAIN, view.n)), small=True)
-        table = tables.data_table(view, start, 2, "train")
-        return Frame(sentences.refit(view), [table, *(beside or [tables.copies_table(view)])])
+        table = tables.data_table(view, rows, 2, "train")
+        panels = [table, *(beside or [tables.copies_table(view)])]
+        return Frame(sentences.refit(view), panels, [], list(map(sentences.gave_up, fits))[:2])
 
-    def _new_matrix(self, about: None, start: int) -> Frame:
+    def _new_matrix(self, about: None, rows: np.ndarray) -> Frame:
         view, models = self.view, tables.models_shown(self.view, most=tables.FULL_WIDTH)
         narrow = tables.width(models) <= tables.BESIDE_A_CHART
         panels = [tables.new_table(view, models, 2 if tables.width(models) <= 3 else 0)]
@@ -167,7 +215,7 @@ class Story:
             panels += _drawn(self.space.plot(_("Where the new rows lie"), with_new=True))
         return Frame(sentences.new_matrix(view), panels)
 
-    def _new_row(self, row: int, start: int) -> Frame:
+    def _new_row(self, row: int, rows: np.ndarray) -> Frame:
         view, worked = self.view, sums.worked(self.view, row, new=True)
         said = [f"{name} = {view.value(v)}" for name, v in view.new_columns.iloc[row].items()]
         boxes = [
@@ -175,7 +223,11 @@ class Story:
             (_("Level 1: base models"), listed(said, 3 if len(said) == 3 else 2)),
             (_("Level 2: meta-model"), worked["answer"]),
         ]
-        beside = _drawn(plots.meta_space(view, new_row=row))
+        beside = _drawn(plots.meta_space(view, True, row))
         beside = beside or [bars.weight_bars(view.stack, toward=worked["predicted"])]
         sentence = sentences.new_row(view, row, worked["answer"])
         return Frame(sentence, [*beside, worked], [{"kind": "flow", "boxes": boxes}])
+
+    def _whole(self, about: None, rows: np.ndarray) -> Frame:
+        plot = self.space.members(_("The stack and its members"), whole=True)
+        return Frame(sentences.whole(self.view), [*_drawn(plot), bars.weight_bars(self.view.stack)])

@@ -18,13 +18,12 @@ from .view import View
 def stages(view: View) -> dict[str, str]:
     return {
         "data": _("The data"),
-        "folds": _("Hold rows out") if view.folds.holdout else _("Split into folds"),
-        "fill": _("Fill the matrix"),
-        "meta": _("Train the meta-model"),
-        "refit": _("Refit on all rows")
-        if view.recipe.new_rows == "refit"
-        else _("Keep the copies"),
-        "new": _("Predict new rows"),
+        "folds": _("Holdout") if view.folds.holdout else _("Folds"),
+        "models": _("Base models"),
+        "fill": matrix_name(view),
+        "meta": _("Meta-model"),
+        "refit": _("Refit") if view.recipe.new_rows == "refit" else _("Keep the copies"),
+        "new": _("Answers"),
     }
 
 
@@ -112,22 +111,24 @@ def folds(view: View) -> Sentence:
 def fold(view: View, fit: Fit) -> Sentence:
     if fit.frozen:
         message = N_(
-            "<key>{model}</key> is frozen, so it learns nothing from this fold. It predicts "
+            "<model>{model}</model> is frozen, so it learns nothing from this fold. It predicts "
             "<predict>{predict}</predict>, whose answers it may have seen."
         )
     elif fit.fold.in_sample:
         message = N_(
-            "A fresh copy of <key>{model}</key> learns from <train>{train}</train>, then predicts "
+            "A fresh copy of <model>{model}</model> learns from <train>{train}</train>, then "
+            "predicts "
             "<predict>the same rows</predict>, whose answers it has already seen."
         )
     elif len(view.folds) == 1:
         message = N_(
-            "A fresh copy of <key>{model}</key> learns from <train>{train}</train>, then predicts "
+            "A fresh copy of <model>{model}</model> learns from <train>{train}</train>, then "
+            "predicts "
             "<predict>{predict}</predict> without having seen them."
         )
     else:
         message = N_(
-            "Fold {k} of {n}: a fresh copy of <key>{model}</key> learns from "
+            "Fold {k} of {n}: a fresh copy of <model>{model}</model> learns from "
             "<train>{train}</train>, then predicts <predict>{predict}</predict> without having "
             "seen them."
         )
@@ -189,28 +190,29 @@ def meta(view: View) -> Sentence:
     elif view.folds.in_sample:
         message = N_(
             "The meta-model ({meta}) judges by leaked numbers, and gives the most weight, "
-            "<key>{weight}</key>, to <key>{column}</key>."
+            "<answer>{weight}</answer>, to <key>{column}</key>."
         )
     elif isinstance(last_step(view.meta), LogOddsBlend):
         message = N_(
             "The meta-model ({meta}) learns one weight for each base model, to multiply the logs "
-            "of its probabilities; the largest, <key>{weight}</key>, goes to <key>{column}</key>."
+            "of its probabilities; the largest, <answer>{weight}</answer>, goes to "
+            "<key>{column}</key>."
         )
     elif isinstance(found, pd.DataFrame):
         message = N_(
             "The meta-model ({meta}) learns a weight for each column, once for each class; the "
-            "largest is <key>{weight}</key>, for <key>{column}</key>."
+            "largest is <answer>{weight}</answer>, for <key>{column}</key>."
         )
     elif len(view.classes):
         message = N_(
             "The meta-model ({meta}) learns a weight for each column; the largest, "
-            "<key>{weight}</key>, says that a higher <key>{column}</key> points toward "
+            "<answer>{weight}</answer>, says that a higher <key>{column}</key> points toward "
             "<key>{side}</key>."
         )
     else:
         message = N_(
             "The meta-model ({meta}) learns a weight for each column; the largest, "
-            "<key>{weight}</key>, goes to <key>{column}</key>."
+            "<answer>{weight}</answer>, goes to <key>{column}</key>."
         )
     return say(
         message,
@@ -224,12 +226,12 @@ def meta(view: View) -> Sentence:
 def worked_row(view: View, row: int, answer: str, linear: bool) -> Sentence:
     message = N_(
         "For <key>{who}</key>, the meta-model reads that row of the matrix, and answers "
-        "<key>{answer}</key>; the truth is {truth}."
+        "<answer>{answer}</answer>; the truth is {truth}."
     )
     if linear:
         message = N_(
             "For <key>{who}</key>, the meta-model multiplies each value by its weight, adds up, "
-            "and answers <key>{answer}</key>; the truth is {truth}."
+            "and answers <answer>{answer}</answer>; the truth is {truth}."
         )
     return say(message, who=view.name(row), answer=answer, truth=spoken(view, view.recipe.y[row]))
 
@@ -280,14 +282,37 @@ def new_row(view: View, row: int, answer: str) -> Sentence:
     message = N_(
         "For <key>{who}</key>, the meta-model never sees the features "
         "(<predict>{features}</predict>): it sees only what the base models say, and answers "
-        "<key>{answer}</key>."
+        "<answer>{answer}</answer>."
     )
     if view.recipe.passthrough:
         message = N_(
             "For <key>{who}</key>, the meta-model sees what the base models say and also the "
-            "features (<predict>{features}</predict>), and it answers <key>{answer}</key>."
+            "features (<predict>{features}</predict>), and it answers <answer>{answer}</answer>."
         )
     return say(message, who=view.name(row, new=True), features=amounts(view, row), answer=answer)
+
+
+def whole(view: View) -> Sentence:
+    if len(view.classes):
+        return say(
+            "This is <key>the whole stack</key> as one model: its own answers, over the "
+            "boundaries of the base models that it is made from."
+        )
+    return say(
+        "This is <key>the whole stack</key> as one model: its own answers, over those of the base "
+        "models that it is made from."
+    )
+
+
+def gave_up(fit: Fit) -> str:
+    """Why a copy says the same about every row."""
+    if not getattr(last_step(fit.model), "gave_up_", False):
+        return ""
+    return _(
+        "This copy gives up. Platt scaling tested its scores on each training row, left out in "
+        "turn, and they did no better than chance, so it gives every row about the same "
+        "probability."
+    )
 
 
 def origin(view: View, name: str, heading: str, fits: list[Fit], values: np.ndarray) -> str:

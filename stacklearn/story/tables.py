@@ -1,5 +1,7 @@
 """The table of rows beside the matrix, and the folds at a glance."""
 
+from typing import Any
+
 import numpy as np
 
 from ..engine.columns import Columns
@@ -9,7 +11,7 @@ from ..language import N_, _, ngettext, paragraph
 from ..steps import ask
 from . import sentences
 from .text import Panel, cell, spaced
-from .view import PREDICT, TRAIN, WINDOW, View
+from .view import PREDICT, TRAIN, WHOLE, WINDOW, View
 
 ROLES = {0: "unused", TRAIN: "train", PREDICT: "predict", TRAIN | PREDICT: "both"}
 ROLE_NAMES = {
@@ -40,10 +42,9 @@ def models_shown(
 
 
 def _table(
-    view: View, start: int, n_features: int, models: list[Columns], new: bool = False
+    view: View, rows: np.ndarray, n_features: int, models: list[Columns], new: bool = False
 ) -> Panel:
     """The part that all tables share: a label and some features for each row."""
-    rows = np.arange(len(view.new_columns)) if new else view.window(start)
     features = view.features(rows, new).iloc[:, :n_features]
     labels, n = (view.new_columns.index, view.n_new) if new else (view.labels[rows], view.n)
     heads, cells = list(features.columns), features.to_numpy(object).tolist()
@@ -61,19 +62,39 @@ def _table(
         last=rows[-1],
         rows=view.words.count(n),
     )
+    if scattered := rows[-1] - rows[0] >= len(rows):
+        place = _(
+            "These are {n} of the {rows}, from all over the table.",
+            n=len(rows),
+            rows=view.words.count(n),
+        )
+    marks = (
+        view.classes.searchsorted(view.recipe.y[rows])
+        if len(view.classes) and not new
+        else [None] * len(rows)
+    )
     more = ngettext("{n:,} more column is not shown.", "{n:,} more columns are not shown.", hidden)
     return {
         "kind": "table",
         "title": _("New data") if new else _("Training data"),
         "heads": [_("row") if labels.name is None else str(labels.name), *heads],
         "matrix_title": _("New matrix") if new else sentences.matrix_name(view),
-        "matrix_heads": [(each.name, subject) for each in models for subject in each.subjects],
+        "matrix_heads": [
+            (each.name, subject, view.hues[each.name])
+            for each in models
+            for subject in each.subjects
+        ],
         "rows": [
-            {"label": cell(label), "cells": [cell(value) for value in line], "matrix": []}
-            for label, line in zip(labels, cells)
+            {
+                "label": cell(label),
+                "cells": [cell(value) for value in line],
+                "matrix": [],
+                "mark": mark,
+            }
+            for label, line, mark in zip(labels, cells, marks)
         ],
         "note": paragraph(place * (len(rows) < n), more * (hidden > 0)),
-        "moves": None if new or len(rows) == n else (start, n - len(rows)),
+        "moves": None if new or len(rows) == n else ("" if scattered else rows[0], n - len(rows)),
         "traced": bool(models),
     }
 
@@ -86,16 +107,16 @@ def _traced(view: View, name: str, fits: list[Fit], said: list[np.ndarray]) -> l
     ]
 
 
-def data_table(view: View, start: int, n_features: int = 4, role: str = "") -> Panel:
-    table = _table(view, start, n_features, [])
+def data_table(view: View, rows: np.ndarray, n_features: int = 4, role: str = "") -> Panel:
+    table = _table(view, rows, n_features, [])
     return table | {"rows": [line | {"role": role} for line in table["rows"]]}
 
 
 def matrix_table(
-    view: View, start: int, models: list[Columns], now: Fit | None = None, n_features: int = 2
+    view: View, rows: np.ndarray, models: list[Columns], now: Fit | None = None, n_features: int = 2
 ) -> Panel:
     """The matrix as it stands just after the fit `now`, or finished."""
-    table, rows = _table(view, start, n_features, models), view.window(start)
+    table = _table(view, rows, n_features, models)
     order = list(view.copies)
     reached = (order.index(now.columns), now.fold.number) if now else (len(order), 0)
     makers = [view.folds_predicting(row) for row in rows]
@@ -103,7 +124,7 @@ def matrix_table(
         role = view.roles[now.fold.number - 1, row] if now else None
         line["role"] = ROLES[role] if role is not None else "" if makers[slot] else "skipped"
         if role == PREDICT:
-            line["cells"][-1] = _("hidden")
+            line["cells"][-1], line["mark"] = _("hidden"), None
         # Cells light up their trainers through these: "by3" marks who trained slot 3's copies.
         line["trained"] = [
             other
@@ -120,10 +141,10 @@ def matrix_table(
     return table
 
 
-def finished_table(view: View, start: int | None = None) -> Panel:
+def finished_table(view: View, rows: np.ndarray | None = None) -> Panel:
     """As much of the whole matrix as fits, beside the true values."""
-    start = view.start_near(view.filled[0]) if start is None else start
-    return matrix_table(view, start, models_shown(view, most=FULL_WIDTH), n_features=0)
+    rows = view.window() if rows is None else rows
+    return matrix_table(view, rows, models_shown(view, most=FULL_WIDTH), n_features=0)
 
 
 def _new_answers(view: View, columns: Columns) -> tuple[list[Fit], np.ndarray]:
@@ -135,7 +156,7 @@ def _new_answers(view: View, columns: Columns) -> tuple[list[Fit], np.ndarray]:
 
 
 def new_table(view: View, models: list[Columns], n_features: int) -> Panel:
-    table = _table(view, 0, n_features, models, new=True)
+    table = _table(view, np.arange(len(view.new_columns)), n_features, models, new=True)
     for fits, said in (_new_answers(view, columns) for columns in models):
         for row, line in enumerate(table["rows"]):
             cells = _traced(view, view.name(row, new=True), fits, list(said[:, row]))
@@ -144,20 +165,23 @@ def new_table(view: View, models: list[Columns], n_features: int) -> Panel:
     return table
 
 
-def roles_table(view: View, start: int, most: int) -> Panel:
+def roles_table(view: View, rows: np.ndarray, most: int) -> Panel:
     """Each row's role in each of the first folds."""
-    table, folds = _table(view, start, 2 if view.n <= WINDOW else 0, []), view.folds[:most]
-    for row, line in zip(view.window(start), table["rows"]):
+    table, folds = (
+        _table(view, rows, 2 if view.n <= WHOLE and len(view.folds) <= 4 else 0, []),
+        view.folds[:most],
+    )
+    for row, line in zip(rows, table["rows"]):
         line["matrix"] = [{"role": ROLES[role]} for role in view.roles[:most, row]]
     title = (
         _("Role in each fold")
         if len(view.folds) <= most
         else _("Role in the first {n} folds", n=most)
     )
-    return table | {"matrix_title": title, "matrix_heads": [(fold.title, "") for fold in folds]}
+    return table | {"matrix_title": title, "matrix_heads": [(fold.title, "", "") for fold in folds]}
 
 
-def strips(view: View, folds: list[Fold] | None = None, start: int | None = None) -> Panel:
+def strips(view: View, folds: list[Fold] | None = None, shown: Any = ()) -> Panel:
     """Each fold as a strip of the rows, first to last."""
     rows, lines = spaced(view.n, STRIP_ROWS), list[dict]()
     for fold in folds or view.folds[:STRIPS]:
@@ -179,7 +203,7 @@ def strips(view: View, folds: list[Fold] | None = None, start: int | None = None
         "length": len(rows),
         "lines": lines,
         "roles": [role for role in ROLES.values() if any(role in line["runs"] for line in lines)],
-        "marker": None if start is None else (start + WINDOW / 2) / view.n,
+        "marker": [(row + 0.5) / view.n for row in shown if view.n > WHOLE],
         "note": "" if folds else paragraph(view.folds.about_copies(), *notes),
     }
 

@@ -67,6 +67,7 @@ class Words:
 
     people: bool = False
     units: dict[str, str] = field(default_factory=dict)
+    features: dict[str, str] = field(default_factory=dict)  # better names for some
 
     def count(self, n: int) -> str:
         if self.people:
@@ -85,7 +86,8 @@ class Words:
         )
 
     def axis(self, feature: str) -> str:
-        return f"{feature} ({self.units[feature]})" if feature in self.units else feature
+        name = _(self.features[feature]) if feature in self.features else feature
+        return f"{name} ({self.units[feature]})" if feature in self.units else name
 
     def amount(self, feature: str, value: Any) -> str:
         unit = self.units.get(feature)

@@ -1,6 +1,8 @@
 """A fitted stack's records, indexed once so that a frame's work does not grow with the rows."""
 
 from copy import copy
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,19 @@ from ..engine.rows import Data, as_table, count, take
 from ..guards.data import check_rows
 from ..language import refusal
 from ..stack import Stack, check_fitted_stack
-from .text import Words, cell, decimals_for, number
+from .text import Words, cell, decimals_for, number, spaced
 
-WINDOW = 8  # rows on screen
+WINDOW, WHOLE = 8, 16  # rows on screen, unless the table is so small that it shows whole
 TRAIN, PREDICT = 1, 2  # a row's role in a fold; the in-sample mistake is both at once
 MOST_MODELS, MOST_FOLDS, MOST_CLASSES = 20, 200, 10
+
+
+def hues_of(stack: Stack) -> dict[Any, str]:
+    return {
+        name: f"model{k}"
+        for k, each in enumerate(stack.columns_)
+        for name in [each.name, *each.headings]
+    }
 
 
 class View:
@@ -79,12 +89,39 @@ class View:
         order = self._order[fit.fold.number - 1]
         return fit.values[order[fit.fold.predict.searchsorted(row, sorter=order)]]
 
-    def window(self, start: int) -> np.ndarray:
-        return np.arange(start, min(start + WINDOW, self.n))
+    @cached_property
+    def hues(self) -> dict[Any, str]:
+        """Each model's colour, by its name and by its columns' names."""
+        return hues_of(self.stack)
 
-    def start_near(self, row: int) -> int:
-        """The start of a window that shows this row, and a few before it."""
-        return int(min(row - 3 if row >= WINDOW - 1 else 0, max(self.n - WINDOW, 0)))
+    @cached_property
+    def _spread(self) -> np.ndarray:
+        """A few rows from all over the table, with each class and each fold among them."""
+        k, y, found = max(len(self.folds), 2), self.recipe.y, set()
+        predicted = np.vstack([self.roles[:WINDOW] & PREDICT > 0, self.roles[:1] == TRAIN])
+        for slot in range(WINDOW):
+            fits = predicted[slot % k]
+            if (
+                len(self.classes)
+                and (both := fits & (y == self.classes[slot % len(self.classes)])).any()
+            ):
+                fits = both
+            rows = np.flatnonzero(fits if fits.any() else ~fits)
+            found.add(rows[int((slot + 0.5) / WINDOW * len(rows))])
+        spare = (row for row in spaced(self.n, 2 * WINDOW) if row not in found)
+        return np.sort([*found, *islice(spare, WINDOW - len(found))])
+
+    def window(self, start: int | None = None, fold: Fold | None = None) -> np.ndarray:
+        """The rows on screen: those from `start`, or else some in which `fold` does something."""
+        if self.n <= WHOLE:
+            return np.arange(self.n)
+        first = int((fold or self.folds[0]).predict.min())
+        if start is None and not self.folds.time_ordered:
+            if fold is None or (self.roles[fold.number - 1, self._spread] & PREDICT).any():
+                return self._spread
+            return np.sort([*self._spread[1:], first])
+        start = min(max(first - 3 if start is None else start, 0), self.n - WINDOW)
+        return np.arange(start, start + WINDOW)
 
     def name(self, row: int, new: bool = False) -> str:
         words = self.words

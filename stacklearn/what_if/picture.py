@@ -47,7 +47,7 @@ def summary(experiment: Experiment) -> str:
 def scores(experiment: Experiment, view: View) -> list[Panel]:
     table, claims = experiment.comparison, claimed(experiment.stack)
     both = pd.DataFrame({_("claims"): claims, _("delivers"): table.iloc[:, 0]}, table.index)
-    panel = bars.bars(_("{score}: less is better", score=claims.name), both)
+    panel = bars.bars(_("{score}: less is better", score=claims.name), both, hues=view.hues)
     for line, right in zip(panel["lines"], table.get("accuracy", np.zeros(len(table)))):
         line |= {"main": line["name"] == "stack", "aside": f"{right:.0%}"}
     note = _("Claims: on the stack’s own matrix. Delivers: on the untouched test rows.")
@@ -107,7 +107,9 @@ def curves(experiment: Experiment, view: View) -> list[Panel]:
     copies = view.stack.final_fits_.by_model()
     asks = [(columns.name, plots.of_copies(view, fits)) for columns, fits in copies.items()]
     drawn = (space.plot(*each, roles) for each in [*asks, (_("the stack"), plots.of_stack(view))])
-    return [plot.panel(small=True) for plot in drawn if plot]
+    return [
+        plot.panel(small=True) | {"hue": view.hues.get(plot.title, "")} for plot in drawn if plot
+    ]
 
 
 ROWS: list[dict[str, Callable[[Experiment, View], list[Panel]]]] = [

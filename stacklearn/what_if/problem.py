@@ -15,7 +15,8 @@ from ..data.reading import read_bytes
 from ..data.ready import Prepare, all_ready_models
 from ..engine.models import classifies
 from ..engine.rows import Data, Model
-from ..language import N_, _, listed, refusal
+from ..guards.choices import check_choice
+from ..language import N_, refusal
 from ..models import ConvexBlend, LogOddsBlend, NonNegativeBlend
 from ..story.code import OnScreen, Source, put_on_screen
 from ..story.view import MOST_CLASSES
@@ -133,23 +134,6 @@ class Problem:
             put_on_screen(repr([(n, type(m), m.get_params()) for n, m in own.items()]), models=own),
         )
         return replace(self, models=own | self.models | own, start=start, own_models=fetched)
-
-
-class NoSuchChoice(ValueError):
-    """A mistake in the call, and not in what the learner chose or uploaded."""
-
-
-def check_choice(what: str, given: Any, choices: list) -> None:
-    for value in given:
-        if value not in choices:
-            raise NoSuchChoice(
-                _(
-                    "{argument} cannot be {value!r}. The choices are {choices}.",
-                    argument=what,
-                    value=value,
-                    choices=listed(map(repr, choices), 20),
-                )
-            )
 
 
 def from_preset(name: str) -> Problem:

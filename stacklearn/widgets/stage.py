@@ -1,5 +1,6 @@
 """The one component that shows pictures, live and in saved pages. Its script is in static/."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,15 @@ from ipywidgets import Widget
 from ..language import _, paragraph
 from ..show import html
 
-SCRIPT = (Path(__file__).with_name("static") / "stage.js").read_text("utf-8")
+# anywidget and a saved page each take one module, so the files are joined, without their imports.
+_FILES = (
+    Path(__file__).with_name("static") / f"{name}.js"
+    for name in ("dom", "sum", "paint", "hand", "stage")
+)
+SCRIPT = re.sub(r"(?m)^import [^;]*;", "", "".join(file.read_text("utf-8") for file in _FILES))
+# While the still picture stands, the words "model not found" under it are of no use.
+HIDE_DEAD = """<style>.jp-OutputArea-child:has(.sl-still) + *
+.jupyter-widgets:not(.sl, .sl *, :has(.sl)) { display: none; }</style>"""
 
 
 def _widgets_in(thing: Any) -> list[Widget]:
@@ -47,7 +56,10 @@ class WithStill:
 
     def _ipython_display_(self, **options: Any) -> None:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        display({"text/html": self.still(), "text/plain": _("A picture of the stack.")}, raw=True)
+        display(
+            {"text/html": self.still() + HIDE_DEAD, "text/plain": _("A picture of the stack.")},
+            raw=True,
+        )
         display(
             {"application/vnd.jupyter.widget-view+json": view, "text/plain": repr(self)}, raw=True
         )
@@ -62,9 +74,16 @@ class Stage(AnyWidget):
     frames = traitlets.Dict().tag(sync=True)
     step = traitlets.Int(1).tag(sync=True)
     count = traitlets.Int(1).tag(sync=True)
+    dialled: Any = traitlets.List().tag(sync=True)  # the weights, once they have been moved
+    showing: Any = traitlets.List().tag(sync=True)  # the parts that buttons have switched on
+    waiting = traitlets.Unicode().tag(sync=True)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(
+            waiting=_(
+                "Python is not answering. If it is not busy, or was restarted, run the cell again."
+            )
+        )
         self.on_msg(
             lambda widget, asked, buffers: self.do(
                 asked["do"], asked.get("value"), asked.get("about")
@@ -78,7 +97,24 @@ class Stage(AnyWidget):
                 getattr(self, f"do_{action}")(value, about)
             except Exception as error:  # JupyterLab would show only a badge in its status bar
                 self.message = paragraph(str(error), _("Nothing was changed."))
+        self.send({"done": action})
+        if action != "move":  # while a point is dragged, only what is in view is drawn
+            self.fill()
+
+    def fill(self) -> None:
+        """Send the frames that are not in view, so that the browser needs no kernel for them."""
 
     def save(self, path: str | Path, title: str, frames: list[str], controls: str = "") -> Path:
-        state = {"controls": controls, "message": "", "step": 1, "count": len(frames)}
-        return html.save_page(path, title=title, frames=frames, state=state, script=SCRIPT)
+        return html.save_page(
+            path, title=title, frames=frames, state=self.saved(frames, controls), script=SCRIPT
+        )
+
+    def saved(self, frames: list[str], controls: str) -> dict[str, Any]:
+        state = {
+            "controls": controls,
+            "message": "",
+            "step": 1,
+            "count": len(frames),
+            "waiting": "",
+        }
+        return state | {"dialled": self.dialled, "showing": self.showing}

@@ -12,7 +12,8 @@ from ..stack import Stack
 from ..story import six_people
 from ..story.editing import Edits
 from ..story.frames import Story
-from ..story.view import View
+from ..story.text import cell
+from ..story.view import WHOLE, View
 from .stage import Stage, WithStill
 
 NEARBY = 30  # the browser holds this many frames to either side, so that a step needs no kernel
@@ -25,12 +26,10 @@ class Walkthrough(WithStill, Stage):
 
     def __init__(self, view: View, possible: dict | None = None) -> None:
         super().__init__()
-        self.edits: Any = Edits.of(view, possible or {})
-        self._row = 0
+        self._row = 0  # the one that is being edited
         self._start: int | None = None
-        self.story = Story(view)
-        self._draw(reach=0)
-        self.observe(lambda change: self._fill(), "step")
+        self._tell(Edits(view, view, possible or {}))
+        self.observe(lambda change: None if self._quiet else self.fill(), "step")
 
     @property
     def stack(self) -> Stack:
@@ -39,19 +38,14 @@ class Walkthrough(WithStill, Stage):
 
     def _ipython_display_(self, **options: Any) -> None:
         super()._ipython_display_()
-        self._fill()
+        self.fill()
 
-    def _draw(self, reach: int = NEARBY) -> None:
-        self.count, self.frames = len(self.story.steps), {}
-        self.controls = html.render("stepper", count=self.count, settings=self._settings())
-        self._fill(reach)
+    def fill(self) -> None:
+        def near(reach: int) -> range:
+            return range(max(self.step - reach, 1), min(self.step + reach, self.count) + 1)
 
-    def _fill(self, reach: int = NEARBY) -> None:
-        def near(reach: int) -> list[int]:
-            return list(range(max(self.step - reach, 1), min(self.step + reach, self.count) + 1))
-
-        if not all(str(step) in self.frames for step in near(reach // 2)):
-            self.frames = {str(k): self.frames.get(str(k)) or self._frame(k) for k in near(reach)}
+        if not all(str(step) in self.frames for step in near(NEARBY // 2)):
+            self.frames = {str(k): self.frames.get(str(k)) or self._frame(k) for k in near(NEARBY)}
 
     def _frame(self, step: int) -> str:
         try:
@@ -61,49 +55,63 @@ class Walkthrough(WithStill, Stage):
                 "message", error=_("This step cannot be drawn: {error}", error=error)
             )
 
-    def _settings(self) -> dict | None:
-        if not (edits := self.edits):
-            return None
-        view, table = edits.view, edits.table()
+    def _tell(self, edits: Edits) -> None:
+        """Show a stack, at the step that matches the one on screen."""
+        story, step = Story(edits.view, edits.space), self.step
+        if step > 2 and (before := self.story.steps[step - 1]).kind == "fold":
+            wanted = (before.about.name, min(before.about.fold.number, len(edits.view.folds)))
+            step = 3 + [(fit.name, fit.fold.number) for fit in edits.view.stack.fits_].index(wanted)
+        elif step > 2:
+            step += len(story.steps) - self.count
+        self.edits: Edits = edits
+        self.story: Story = story
+        self._quiet, self.count, self.step = True, len(story.steps), step
+        self._quiet, self.frames, self.dialled = False, {str(step): self._frame(step)}, []
+        self._show_controls()
+
+    def _show_controls(self) -> None:
+        small = self.edits.allowed and self.edits.view.n <= WHOLE
+        self.controls = html.render(
+            "stepper", count=self.count, fields=self._fields() if small else []
+        )
+
+    def _fields(self) -> list[dict[str, Any]]:
+        """A control for each thing that can be changed. One with options is a menu."""
+        edits, view, row = self.edits, self.edits.view, self._row
         names = [
-            view.name(k % view.n if k < view.n else k - view.n, k >= view.n) for k in table.index
+            view.name(k) if k < view.n else view.name(k - view.n, new=True)
+            for k in edits.table.index
         ]
-        menus = [
-            (_("Folds"), "folds", [(k, k) for k in edits.fold_choices()], len(view.folds)),
+        fields: list[tuple] = [
+            (_("Folds"), "folds", "", len(view.folds), [(k, k) for k in edits.fold_choices()]),
             (
                 _("Meta-model"),
                 "meta",
-                [(name, name) for name in edits.meta_choices()],
+                "",
                 name_of(view.meta),
+                [(k, k) for k in edits.meta_choices()],
             ),
-            (_("Edit"), "row", list(enumerate(names)), self._row),
+            (_("Edit"), "row", "", row, list(enumerate(names))),
         ]
-        return {
-            "menus": menus,
-            "numbers": [(k, f"{v:.10g}") for k, v in table.loc[self._row].items()],
-        }
-
-    def _tell(self, edits: Edits) -> None:
-        """Show the changed stack, at the step that matches the one on screen."""
-        before, story = self.story.steps[self.step - 1], Story(edits.view)
-        if before.kind == "fold":
-            wanted = (before.about.name, min(before.about.fold.number, len(edits.view.folds)))
-            step = 3 + [(fit.name, fit.fold.number) for fit in edits.view.stack.fits_].index(wanted)
-        else:
-            step = self.step + (len(story.steps) - self.count) * (self.step > 2)
-        self.edits, self.story, self.count, self.frames = edits, story, len(story.steps), {}
-        self.step = step
-        self.controls = html.render("stepper", count=self.count, settings=self._settings())
-        self._fill()
+        for k, (name, column) in enumerate(edits.table.items()):
+            codes, values = column.factorize()
+            options = [] if column.dtype == float else list(enumerate(map(cell, values)))
+            fields.append(
+                (name, "cell", k, codes[row] if options else f"{column[row]:.10g}", options)
+            )
+        if row < view.n:
+            truth, options = view.recipe.y[row], list(enumerate(map(cell, view.classes)))
+            chosen = view.classes.searchsorted(truth) if options else f"{truth:.10g}"
+            fields.append((view.recipe.target, "target", "", chosen, options))
+        return [dict(zip(("label", "do", "about", "value", "options"), each)) for each in fields]
 
     def do_start(self, value: Any, about: Any) -> None:
-        last = self.story.view.start_near(self.story.view.n + 3)
-        self._start = None if value in (None, "") else min(max(int(float(value)), 0), last)
-        self._draw()
+        self._start = None if value in (None, "") else int(float(value))
+        self.frames = {str(self.step): self._frame(self.step)}
 
     def do_row(self, value: Any, about: Any) -> None:
         self._row = int(value)
-        self.controls = html.render("stepper", count=self.count, settings=self._settings())
+        self._show_controls()
 
     def do_folds(self, value: Any, about: Any) -> None:
         self._tell(self.edits.with_folds(int(value)))
@@ -111,23 +119,37 @@ class Walkthrough(WithStill, Stage):
     def do_meta(self, value: Any, about: Any) -> None:
         self._tell(self.edits.with_meta(value))
 
-    def do_number(self, value: Any, about: Any) -> None:
-        feature = self.edits.table().columns[int(about)]
+    def do_cell(self, value: Any, about: Any) -> None:
+        column = self.edits.table.iloc[:, int(about)]
+        value = value if column.dtype == float else column.factorize()[1][int(value)]
+        self._tell(self.edits.with_cells(self._row, {column.name: value}))
+
+    def do_target(self, value: Any, about: Any) -> None:
+        classes = self.edits.view.classes
         self._tell(
-            self.edits.with_row(self._row, {feature: float("nan" if value == "" else value)})
+            self.edits.with_cells(self._row, {}, classes[int(value)] if len(classes) else value)
         )
 
+    def do_move(self, place: list[float], row: Any) -> None:
+        edits, self._row = self.edits.with_cells(int(row), *self.edits.at_place(place)), int(row)
+        self._tell(edits)
+
+    do_drop = do_move
+
     def do_reset(self, value: Any, about: Any) -> None:
-        self._tell(Edits(self.edits.first, self.edits.first, self.edits.possible))
+        self._tell(self.edits.reset())
 
     def still(self) -> str:
-        return html.still(self.story)
+        return html.still(*self.story.summary())
+
+    def page(self) -> tuple[list[str], str]:
+        """The frames and controls that need no Python."""
+        frames = [html.frame(self.story, k, self._start, live=False) for k in range(self.count)]
+        return frames, html.render("stepper", count=self.count)
 
     def to_html(self, path: str | Path) -> Path:
         """Save the walkthrough at `path`, as one page that works in any browser with no Python."""
-        frames = [html.frame(self.story, k, self._start, live=False) for k in range(self.count)]
-        controls = html.render("stepper", count=self.count)
-        return self.save(path, _("Stacking, step by step"), frames, controls)
+        return self.save(path, _("Stacking, step by step"), *self.page())
 
 
 def walkthrough(stack: Any = None, X_new: Data = None) -> Walkthrough:
@@ -142,6 +164,6 @@ def walkthrough(stack: Any = None, X_new: Data = None) -> Walkthrough:
     if stack is None and X_new is None:
         view = View(six_people.stack(), height_weight().X_new, six_people.WORDS)
         return Walkthrough(view, six_people.POSSIBLE)
-    if isinstance(stack, WithStill) and hasattr(stack, "new_rows"):
-        stack, X_new = stack.stack, stack.new_rows if X_new is None else X_new  # type: ignore[attr-defined]
+    if isinstance(stack, WithStill):
+        stack, X_new = stack.stack, getattr(stack, "new_rows", None) if X_new is None else X_new  # type: ignore[attr-defined]
     return Walkthrough(View(stack, X_new))

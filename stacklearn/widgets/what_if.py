@@ -14,6 +14,7 @@ from sklearn.base import clone
 from ..data.files import WORKBOOKS, Unclear
 from ..data.picking import usual_targets
 from ..engine.rows import Data, as_table
+from ..guards.choices import NoSuchChoice, check_choice
 from ..guards.models import named
 from ..language import N_, _, paragraph, refusal
 from ..show import html
@@ -21,11 +22,9 @@ from ..stack import Stack
 from ..what_if import experiment, picture
 from ..what_if.presets import PRESETS
 from ..what_if.problem import (
-    NoSuchChoice,
     OwnTable,
     Problem,
     Upload,
-    check_choice,
     from_preset,
     from_table,
 )
@@ -327,10 +326,13 @@ class Playground(WithStill, w.VBox):
 
     def still(self) -> str:
         if self.experiment is None:
-            return html.render("still", above=[self._error])
-        data = picture.picture(self.experiment, ["scores", "weights"])
-        above = [data["summary"], *data["warnings"], data["verdict"]]
-        return html.render("still", above=above, panels=data["rows"][0])
+            return html.still([self._error], [])
+        data = picture.picture(
+            self.experiment, {"scores", "weights", "curves"} & {"scores", *self.panels}
+        )
+        return html.still(
+            [data["summary"], *data["warnings"], data["verdict"]], sum(data["rows"], [])
+        )
 
     def to_html(self, path: str | Path) -> Path:
         """Save the picture at `path`, as one page that works in any browser with no Python."""

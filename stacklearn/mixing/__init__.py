@@ -1,0 +1,1 @@
+"""What the mixer shows, as plain data. Start at picture.py."""

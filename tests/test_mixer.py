@@ -1,0 +1,155 @@
+"""The mixer's numbers, with no browser."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from common import Page
+from numpy.testing import assert_allclose
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import log_loss, mean_squared_error
+from stacks import ALL_KINDS, CLASSIFIERS, TRICKY, example
+
+import stacklearn as sl
+
+NOT_LINEAR = ["forest", "deep", "labels"]
+
+
+def mix_of(widget):
+    tags = Page(widget.frames[str(widget.step)]).tags
+    return json.loads(next(attrs["data-mix"] for _, attrs in tags if "data-mix" in attrs))
+
+
+def own_error(stack):
+    rows, recipe, meta = stack.folds_.predicted, stack.recipe_, stack.final_estimator_
+    matrix, y = recipe.meta_input(stack.oof_, recipe.X).take(rows), recipe.y[rows]
+    if not len(recipe.classes):
+        return mean_squared_error(y, meta.predict(matrix))
+    return (
+        log_loss(y, meta.predict_proba(matrix))
+        if hasattr(meta, "predict_proba")
+        else 1 - meta.score(matrix, y)
+    )
+
+
+@pytest.mark.parametrize("kind", [kind for kind in ALL_KINDS if kind not in NOT_LINEAR])
+def test_at_the_fitted_weights_its_numbers_are_the_stacks_own(kind):
+    stack, _ = example(kind)
+    widget = sl.mixer(stack)
+    assert list(widget.weights.index) == [name for name, _ in stack.estimators]
+    assert_allclose(widget.weights, stack.weights_[: len(widget.weights)])
+    assert widget.error == pytest.approx(own_error(stack), abs=1e-12)
+    assert ("LEAK" in widget.frames["1"]) == (kind == "leak") and "nan" not in widget.frames[
+        "1"
+    ].lower()
+
+
+def test_with_a_weight_for_each_class_one_factor_scales_them():
+    data = sl.datasets.penguins()
+    stack = sl.StackClassifier(CLASSIFIERS, LogisticRegression()).fit(data.X, data.y)
+    widget = sl.mixer(stack)
+    assert widget.weights.tolist() == [1, 1] and widget.error == pytest.approx(own_error(stack))
+    widget.weights = [0, 0]
+    assert widget.error > 1
+
+
+@pytest.mark.parametrize("kind", NOT_LINEAR)
+def test_any_other_meta_model_is_told_why_not(kind):
+    with pytest.raises(ValueError, match="multiplies each column.*walkthrough"):
+        sl.mixer(example(kind)[0])
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 1])
+def test_the_error_follows_the_weights_and_is_the_members_minus_their_disagreement(share):
+    widget = sl.mixer()
+    widget.weights = pd.Series({"tree": share, "line": 1 - share})
+    oof, y, weights = widget.stack.oof_, widget.stack.recipe_.y, widget.weights
+    members, spread = (
+        oof.sub(other, axis=0).pow(2).mean() @ weights for other in (y, oof @ weights)
+    )
+    assert widget.error == pytest.approx(mean_squared_error(y, oof @ weights)) == members - spread
+
+
+def test_the_dip_is_near_the_fresh_one_the_memoriser_takes_all_and_a_clone_flattens_it():
+    widget = sl.mixer()
+    curves = {name: widget._at(1).dials.curve(name) for name in ("oof", "fresh", "in-sample")}
+    best = {name: stops[errors.argmin()] for name, (stops, errors) in curves.items()}
+    assert abs(best["oof"] - best["fresh"]) < 0.1 and best["in-sample"] == 1
+    widget.step = 2
+    errors = widget._at(2).dials.curve()[1]
+    assert (
+        errors.min() > 0.99 * errors[[0, -1]].min() and curves["oof"][1].min() < 0.8 * errors.min()
+    )
+
+
+@pytest.mark.parametrize("preset", ["wave", "penguins"])
+def test_points_are_dragged_added_and_removed_and_the_models_refit(preset):
+    widget = sl.mixer(preset=preset)
+    first, error, spans = widget.stack, widget.error, widget.edits.space.spans
+    folds = widget.edits.view.roles.argmax(axis=0)
+    place = np.mean(spans, axis=1) + np.ptp(spans, axis=1) / 3
+    (
+        widget.do("drop", place.tolist(), 3),
+        widget.do("add", place.tolist()),
+        widget.do("remove", None, 0),
+    )
+    assert widget.message == "" and widget.error != error and widget.edits.space.spans == spans
+    assert_allclose(np.asarray(widget.stack.recipe_.X)[[2, -1], 0], place[0], rtol=0.01)
+    assert (widget.edits.view.roles.argmax(axis=0)[:-1] == folds[1:]).all()
+    again = sl.out_of_fold(
+        first.estimators, widget.stack.recipe_.X, widget.stack.recipe_.y, widget.stack.folds_
+    )
+    assert_allclose(widget.stack.oof_, sl.assemble(again))
+    widget.do("reset")
+    assert widget.error == error
+
+
+def test_removing_too_much_is_refused_and_loses_nothing():
+    widget = sl.mixer()
+    for _ in range(30):
+        widget.do("remove", None, 0)
+    assert "Nothing was changed" in widget.message and len(widget.stack.oof_) >= 4
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_it_does_not_grow_with_the_rows(classes):
+    sizes = []
+    for n in (4_000, 200_000):
+        X = np.random.default_rng(0).normal(size=(n, 3))
+        y = X[:, 0] + X[:, 1] ** 2
+        stack = sl.StackRegressor([("a", LinearRegression()), ("b", Ridge(n))], cv=2)
+        if classes:
+            stack, y = sl.StackClassifier([CLASSIFIERS[0], CLASSIFIERS[1]], cv=2), y > 1
+        sizes.append(len((widget := sl.mixer(stack.fit(X, y))).frames["1"]))
+        assert widget.error == pytest.approx(own_error(stack))
+    assert sizes[1] < 1.1 * sizes[0] < 300_000
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: setattr(sl.mixer(), "weights", [1, 1]), "sum to 1"),
+        (lambda: setattr(sl.mixer(), "weights", {"x": 1}), "each of the models"),
+        (lambda: setattr(sl.mixer(), "weights", [np.nan, 1]), "each of the models"),
+        (lambda: sl.mixer(show=["x"]), "choices are"),
+        (lambda: sl.mixer(*example("groups")), "both X_test and y_test"),
+        (
+            lambda: sl.mixer(stack := example("groups")[0], stack.recipe_.X, stack.recipe_.y),
+            "trained on",
+        ),
+    ],
+)
+def test_bad_input_names_the_way_out(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
+
+
+def test_users_text_stays_text_and_the_saved_page_offers_nothing_that_needs_python(tmp_path):
+    widget = sl.mixer(example("tricky")[0])
+    assert mix_of(widget)["names"][0] == TRICKY and "data-row" in widget.frames["1"]
+    page = widget.to_html(tmp_path / "a.html").read_text("utf-8")
+    assert "<b>x" not in page + widget.still() and TRICKY in Page(page).text
+    assert not [
+        attrs for _, attrs in Page(page).tags if {"data-do", "data-row", "data-grows"} & set(attrs)
+    ]
