@@ -20,6 +20,8 @@ def refresh(path):
     # A reference to a dead widget would show as an error. Its still picture stays.
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                output.metadata["image/png"] = {"alt": cell.metadata["alt"]}
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     notebook.metadata = {
         "kernelspec": notebook.metadata.kernelspec,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
-from sklearn.model_selection import KFold, LeaveOneOut
+from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut
 from sklearn.neighbors import KNeighborsRegressor
 from stacks import CLASSIFIERS, REGRESSORS
 
@@ -55,6 +55,7 @@ REFUSED = {
     "positions: whole numbers from 0 to 59": regress(cv=[([0, 1], [-1])]),
     "at least one row to train on": regress(cv=[([], [1])]),
     "predict twice": regress(cv=[([0, 1], [2, 2])]),
+    "GroupKFold needs each row’s group": regress(cv=GroupKFold(3)),
     "cv=1 leaves no rows": regress(cv=1),
     "cv must be a number": regress(cv="prefit"),
     "KFold cannot split": regress(cv=KFold(100)),

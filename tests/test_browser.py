@@ -20,7 +20,9 @@ IMPORTS = (
     "sl, stacks"
 )
 # JupyterLab logs these itself when a kernel is shut down under it.
-NOT_OURS = re.compile("debugger state|Canceled future|Kernel is dead|status of 404|model not found|Cannot send")
+NOT_OURS = re.compile(
+    "debugger state|Canceled future|Kernel is dead|status of 404|model not found|Cannot send"
+)
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +89,7 @@ def test_lesson_1_opens_with_a_still_picture_and_its_widget_works(lab):
         page.evaluate(
             """() => { const book = jupyterapp.shell.currentWidget.content;
                 return book.scrollToItem(book.widgets.findIndex(
-                    cell => cell.model.sharedModel.source === "sl.walkthrough()"), "start"); }"""
+                    cell => cell.model.sharedModel.source.startsWith("walk = ")), "start"); }"""
         )
 
     go_to_widget()
@@ -369,7 +371,9 @@ def test_every_kind_of_stack_fits_a_small_laptop_and_a_phone(browser, tmp_path, 
     widget = sl.walkthrough(*example(kind))
     page, last = browser.new_page(), widget.count
     page.goto(widget.to_html(tmp_path / "page.html").as_uri())
-    for width in (950, 390)[: 1 if kind in ("wide", "tricky") else 2]:  # 950 is a cell's width at 1366 pixels
+    for width in (950, 390)[
+        : 1 if kind in ("wide", "tricky") else 2
+    ]:  # 950 is a cell's width at 1366 pixels
         page.set_viewport_size({"width": width, "height": 641})
         for step in {*range(1, 5), *range(max(last - 11, 1), last + 1)}:
             page.locator("[data-step]").fill(str(step))

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from lessons import lesson
 from sklearn.base import clone
 from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import cross_val_score
-from test_lessons import lesson
 
 import stacklearn as sl
 
@@ -25,9 +25,14 @@ def scores(stack, train, test):
     return sl.compare(fitted(stack, train), test.X, test.y).iloc[:, 0]
 
 
+def test_two_poor_models_make_a_good_one():
+    for train, test in splits(sl.datasets.penguin_sexes(), test_size=0.819):
+        assert sl.compare(fitted(lesson(1)["stack"], train), test.X, test.y).outcome == "wins"
+
+
 def test_alike_models_gain_nothing():
     for train, test in splits(sl.datasets.nhanes(), most_train=600):
-        loss = scores(lesson(1)["stack"], train, test)
+        loss = scores(lesson(4)["alike"], train, test)
         assert loss["stack"] > loss[["svc", "logistic"]].min() - 0.002
 
 
@@ -75,9 +80,10 @@ def test_time_leaks():
 def test_different_models_help_and_clones_do_not():
     names = lesson(4)
     for train, test in splits(sl.datasets.concrete()):
-        different, clones = (scores(names[name], train, test) for name in ("stack", "clone_stack"))
+        twins = sl.StackRegressor([("kNN", names["knn"](5)), names["partners"][0]])
+        different, clones = scores(names["stack"], train, test), scores(twins, train, test)
         assert different["stack"] < 0.95 * different[:3].min()
-        assert clones["stack"] > 0.95 * clones[:3].min()
+        assert clones["stack"] > 0.95 * clones[:2].min()
         boosted = clone(names["model"]).fit(train.X, train.y).predict(test.X)
         assert mean_squared_error(test.y, boosted) < different["stack"]
 

@@ -1,127 +1,20 @@
-"""The lessons as they stand in the notebooks: solutions, wrong answers, and claims in the prose."""
+"""The lessons as they stand in the notebooks, and the claims in their prose."""
 
 import re
 import shutil
-from contextlib import chdir, redirect_stdout
-from functools import cache
-from io import StringIO
-from tempfile import TemporaryDirectory
-from unittest.mock import patch
+from contextlib import chdir
 
-import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from common import ROOT, Page
+from lessons import cells, lesson, run, snippets, solution
 from refresh_lessons import LESSONS
+from sklearn.ensemble import StackingRegressor
+from sklearn.model_selection import ShuffleSplit, TimeSeriesSplit
 
 import stacklearn as sl
-from stacklearn.course.exercises import EXERCISES
-
-
-def cells(number, kind):
-    return [
-        cell.source
-        for cell in nbformat.read(LESSONS[number - 1], 4).cells
-        if cell.cell_type == kind
-    ]
-
-
-def snippets(number, heading):
-    (cell,) = [text for text in cells(number, "markdown") if heading in text]
-    return re.findall(r"```python\n(.*?)```", cell, re.DOTALL)
-
-
-def run(sources):
-    """The names that some cells leave behind, and their widgets under "widgets"."""
-    names = {"widgets": []}
-    with redirect_stdout(StringIO()), patch.object(plt, "show"):
-        for source in sources:
-            exec(
-                re.sub(r"(?ms)^(sl\.(playground|walkthrough)\(.*)", r"widgets.append(\1)", source),
-                names,
-            )
-    plt.close("all")
-    return names
-
-
-@cache
-def _lesson(number):
-    with TemporaryDirectory() as folder, chdir(folder):
-        return run(cells(number, "code"))
-
-
-def lesson(number):
-    return dict(_lesson(number))
-
-
-def mark(exercise, code):
-    names = lesson(int(exercise[0])) | {"np": np}
-    exec(code, names)
-    return sl.check(exercise, names["out_of_fold" if exercise == "5b" else "answer"])
-
-
-def solution(exercise):
-    return snippets(int(exercise[0]), f"Solution to {exercise}")[0]
-
-
-@pytest.mark.parametrize("exercise", EXERCISES)
-def test_the_solution_is_right_and_nothing_stops_run_all(exercise):
-    assert mark(exercise, solution(exercise)).right
-    assert mark(exercise, "").words.startswith("Not tried")
-    for nonsense in (None, "text", [], -1, print):
-        assert sl.check(exercise, nonsense).words.startswith("✗")
-
-
-WRONG = [
-    ("1a", "[1, 2, 3, 4]", "[1, 2, 3, 4, 5, 6]", "trained on"),
-    ("1a", "[:, 0]", "[:, 1]", "P(male)"),
-    ("1a", "[:, 0]", "", "both columns"),
-    ("1a", "predict_proba(X.loc[[5, 6]])[:, 0]", "predict(X.loc[[5, 6]])", "not labels"),
-    ("1b", " + 0.0348", "", "intercept"),
-    ("1b", "* -", "* ", "minus signs"),
-    ("1b", "0.4101", "0.0828", "another person"),
-    ("1c", ', proba_of="female"', "", "P(male)"),
-    ("1c", "KFold(6)", "KFold(3)", "three folds"),
-    ("1c", "KFold(6)", "sl.InSample()", "trained on"),
-    ("1c", "sl.assemble", "", "sl.assemble"),
-    ("2a", "mean(axis=1))", "mean(axis=1)) ** 0.5", "square root"),
-    ("2a", "y_test, test_matrix", "y_holdout, matrix", "holdout rows"),
-    ("2b", ', new_rows="fold_mean"', "", "refits"),
-    ("2b", "sl.ConvexBlend()", "None", "sum to 1"),
-    ("2b", "cv=holdout", "cv=2", "one holdout"),
-    ("2b", "(X, y)", "(houses.X, houses.y)", "test rows"),
-    ("2b", "answer.fit(X, y)", "", "not fitted"),
-    ("3a", "[([0, 1],", "[([0, 1, 4, 5],", "future"),
-    ("3a", "[([0, 1],", "[([0, 1, 2],", "trained on"),
-    ("3a", "[0, 1, 2, 3]", "[2, 3]", "all earlier rows"),
-    ("3b", ", groups=houses.groups", "", "both sides"),
-    ("3b", "cv=3", "cv=4", "4 folds"),
-    ("4a", "DecisionTreeRegressor(min_samples_leaf=5, random_state=0)", "knn(7)", "too like kNN"),
-    ("4a", "(min_samples_leaf=5, random_state=0)", "", "brackets"),
-    ("4b", "sl.ConvexBlend()", "Ridge()", "negative weights"),
-    ("4b", "sl.ConvexBlend()", "DecisionTreeRegressor(random_state=0)", "learns the noise"),
-    ("4b", "sl.ConvexBlend()", "free", "one plain model"),
-    ("4a", "answer = ", 'answer = "tree", ', "no name"),
-    ("5a", "(10 + 1)", "10", "refitted"),
-    ("5a", "1)", "1) + 1", "meta-model"),
-    ("5b", "X[train], y[train]", "X, y", "trained on"),
-    ("5b", "for train, predict", "for predict, train", "swapped"),
-    ("5b", "clone(model)", "model", "clone(model)"),
-    ("5b", "    return", "        return", "Only one fold"),
-    ("5b", "return oof", "oof", "returns nothing"),
-    ("5b", "return oof", "return np.concatenate([oof[p] for _, p in folds])", "order of the folds"),
-    ("5b", "return oof", "return cross_val_predict(model, X, y, cv=folds)", "borrows"),
-    ("5b", "X[predict]", "X[predict, 9]", "IndexError"),
-]
-
-
-@pytest.mark.parametrize(("exercise", "right", "wrong", "hint"), WRONG)
-def test_a_usual_mistake_gets_its_own_hint(exercise, right, wrong, hint):
-    assert right in solution(exercise)
-    found = mark(exercise, solution(exercise).replace(right, wrong))
-    assert not found.right and hint in found.words
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
@@ -144,10 +37,15 @@ def test_a_lesson_is_saved_with_clean_outputs_and_no_widget_state(path):
 
 
 def test_lesson_1_steps_that_the_prose_points_to():
-    story = lesson(1)["widgets"][0].story
-    assert story.steps[8].kind == "matrix"
+    names = lesson(1)
+    story = names["walk"].story
+    assert story.steps[8].kind == "matrix" and story.steps[9].kind == "meta"
     fold = story.steps[3].about.fold
     assert 2 in fold.predict and 0 in fold.train
+    assert np.allclose(0.025 * names["gap"], sl.meta_weights(names["meta"]), atol=1e-4)
+    assert names["comparison"].outcome == "wins"
+    test = names["test"]
+    assert names["both"].score(test.X, test.y) >= names["stack"].score(test.X, test.y)
 
 
 def test_lesson_2_gives_the_measured_table():
@@ -175,8 +73,7 @@ def test_lesson_2_with_lightgbm_and_kaggles_file_gives_the_posts_errors(kaggle_f
 
 
 def test_lesson_3_what_the_widgets_show():
-    leaky, _, _, co2 = lesson(3)["widgets"]
-    assert leaky.story.steps[4].about.name == "tree"
+    co2 = lesson(3)["widgets"][-1]
     shuffled = co2.stack.weights_["kNN"]
     co2.choices.menus["kind"].value = "time"
     assert co2.stack.weights_["kNN"] < 0.15 < 0.85 < shuffled
@@ -185,6 +82,8 @@ def test_lesson_3_what_the_widgets_show():
 
 
 def test_lesson_4_what_the_widgets_show():
+    pairs = pd.DataFrame(lesson(4)["pairs"]).T
+    assert pairs["gain"].idxmax() == pairs["correlation"].idxmin() == "kNN and tree"
     widget = lesson(4)["widgets"][1]
     free = widget.comparison["MSE"]["stack"]
     for meta in ("non-negative", "convex", "free"):
@@ -200,6 +99,7 @@ def test_lesson_5_what_the_widgets_show_and_the_whole_stack_by_hand():
     names = lesson(5)
     steps, widget = names["widgets"]
     assert steps.story.frame(16).panels[1]["total"][0] == "mean"
+    assert "mean" in Page(steps.still()).text
     gains = []
     for bill_length in (False, True):
         widget.choices.boxes[0].value, losses = bill_length, []
@@ -247,6 +147,15 @@ def test_lesson_6_is_the_kaggle_recipe(kaggle_file, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("exercise", "decimals"), [("1a", 2), ("1b", 3), ("1c", 2), ("2a", 3)])
-def test_a_rounded_answer_is_right(exercise, decimals):
-    assert mark(exercise, f"{solution(exercise)}\nanswer = np.round(answer, {decimals})").right
+def test_lesson_5_on_what_scikit_learn_refuses():
+    names = lesson(5)
+    X, y, groups = names["train"].X, names["train"].y, np.arange(len(names["train"].y)) % 9
+    pair = names["pair"]
+    for cv in (TimeSeriesSplit(3), ShuffleSplit(1)):
+        with pytest.raises(ValueError, match="partitions"):
+            StackingRegressor(pair, cv=cv).fit(X, y)
+    with pytest.raises((ValueError, TypeError), match="groups"):
+        StackingRegressor(pair).fit(X, y, groups=groups)
+    ours = sl.StackRegressor(pair, pair[0][1]).fit(X, y, groups=groups)
+    theirs = StackingRegressor(pair, pair[0][1], cv=ours.folds_).fit(X, y)
+    assert np.allclose(ours.predict(X), theirs.predict(X))

@@ -11,9 +11,9 @@ from contextlib import chdir
 import pytest
 import sklearn
 from common import PINNED, ROOT
+from lessons import run
 from numpy.testing import assert_allclose
 from sklearn.base import clone
-from test_lessons import run
 
 import stacklearn as sl
 from stacklearn.story.six_people import with_the_posts_solver

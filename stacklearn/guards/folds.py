@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from ..engine.folds import Fold, Folds
 from ..engine.rows import Data, count, has_index, row_labels
@@ -27,6 +28,12 @@ def checked_cv(cv: Any, X: Data, y: np.ndarray, groups: Data, classes: bool) -> 
             cv=cv,
         )
     elif hasattr(cv, "split"):
+        if groups is None and get_routing_for_object(cv).consumes("split", ["groups"]):
+            raise refusal(
+                "{splitter} needs each row’s group. Pass groups= too, as in stack.fit(X, y, "
+                "groups=groups).",
+                splitter=type(cv).__name__,
+            )
         n_folds = cv.get_n_splits(X, y, groups) if hasattr(cv, "get_n_splits") else 1
     else:
         n_folds = len(cv := [as_fold(pair, row_labels(X), k) for k, pair in enumerate(cv, 1)])

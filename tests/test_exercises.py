@@ -1,0 +1,221 @@
+"""Each checker, on right answers in other forms and on wrong ones, foreseen or not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from lessons import lesson, solution
+from sklearn import dummy, ensemble, linear_model, model_selection, svm
+
+import stacklearn as sl
+from stacklearn.course.exercises import EXERCISES
+
+TOOLS = {"np": np, "pd": pd}
+for module in (dummy, ensemble, linear_model, model_selection, svm):
+    TOOLS |= vars(module)
+
+
+def mark(exercise, code):
+    names = TOOLS | lesson(int(exercise[0]))
+    exec(code, names)
+    return sl.check(exercise, names["out_of_fold" if exercise == "5b" else "answer"])
+
+
+def changed(exercise, old, new):
+    """The solution with `old` replaced. With no `old`, `new` is an answer that may use it."""
+    assert old in solution(exercise)
+    if old:
+        return solution(exercise).replace(old, new)
+    return f"{solution(exercise)}\n{'out_of_fold' if exercise == '5b' else 'answer'} = {new}"
+
+
+TREE = "DecisionTreeRegressor(min_samples_leaf=5, random_state=0)"
+RIGHT = {
+    "1a": [
+        ("", "answer.round(2)"),
+        ("", "tuple(answer)"),
+        ("", "{6: answer[1], 5: answer[0]}"),
+        ("", "pd.DataFrame({'P(female)': answer}, [5, 6])"),
+        ("", "sl.fit_fold(logistic, X, y, folds[2], proba_of='female')"),
+        ("[:, 0]", "[:, :1]"),
+    ],
+    "1b": [
+        ("", "round(answer, 3)"),
+        ("", "[answer]"),
+        ("", "meta.decision_function(new_features)[2]"),
+        ("", "new_features.iloc[2] @ sl.meta_weights(meta) + meta.intercept_"),
+        ("0.4101 * -0.0259", "-0.41 * 0.026"),
+    ],
+    "1c": [
+        ("", "answer.round(2)"),
+        ("", "answer.join(y)"),
+        ("", "answer.to_numpy().tolist()"),
+        ("(models,", "(models[::-1],"),
+        ("KFold(6)", "LeaveOneOut()"),
+        ("KFold(6)", "KFold(6, shuffle=True, random_state=1)"),
+    ],
+    "2a": [
+        ("", "round(answer, 3)"),
+        ("", "round(answer, 4)"),
+        ("", "[answer]"),
+        ("", "(((test_matrix.linear + test_matrix.kNN) / 2 - y_test) ** 2).mean()"),
+        ("", "pd.Series({'MSE': answer})"),
+    ],
+    "2b": [
+        ("(models,", "(models[::-1],"),
+        ("(models,", "([(f'm{k}', m) for k, (_, m) in enumerate(models)],"),
+        ("cv=holdout", "cv=ShuffleSplit(1, test_size=0.3, random_state=0)"),
+        ("(X, y)", "(X.to_numpy(), y.to_numpy())"),
+        ("(X, y)", "(X.sort_index(), y.sort_index())"),
+    ],
+    "3a": [
+        ("[0, 1, 2, 3]", "[2, 3]"),
+        ("", "answer[::-1]"),
+        ("", "TimeSeriesSplit(2)"),
+        ("", "TimeSeriesSplit(2).split(np.arange(6))"),
+        ("", "((range(2), {3, 2}), (range(4), (4, 5)))"),
+    ],
+    "3b": [
+        ("(pair,", "(pair[::-1],"),
+        ("cv=3", "cv=GroupKFold(3)"),
+        ("cv=3", "LinearRegression(), cv=3"),
+        ("houses.groups", "list(houses.groups)"),
+        ("cv=3", "cv=list(GroupKFold(3).split(houses.X, groups=houses.groups))"),
+    ],
+    "4a": [
+        ("", "('tree', answer)"),
+        ("", "[('tree', answer)]"),
+        ("", "sl.StackRegressor([('kNN', knn(5)), ('tree', answer)])"),
+        ("", "ExtraTreesRegressor(5, random_state=0)"),
+        ("", "GradientBoostingRegressor(n_estimators=15, learning_rate=0.5)"),
+    ],
+    "4b": [
+        ("", "sl.NonNegativeBlend()"),
+        ("", "LinearRegression(positive=True)"),
+        ("", "('convex', answer)"),
+        ("", "sl.StackRegressor(many)"),
+        ("", "Ridge(1e5)"),
+    ],
+    "5a": [("", form) for form in ("44.0", "np.int64(44)", "[44]", "'44'", "4 * 10 + 4")],
+    "5b": [
+        ("return oof", "return list(oof)"),
+        ("return oof", "return pd.Series(oof)"),
+        ("return oof", "return oof[:, None]"),
+        ("np.zeros(len(y))", "np.full(len(y), np.nan)"),
+        ("np.zeros(len(y))", "np.empty_like(y)"),
+    ],
+}
+OTHER = "another result"
+WRONG = {
+    "1a": [
+        ("[1, 2, 3, 4]", "[1, 2, 3, 4, 5, 6]", "leak"),
+        ("clone(logistic)", "LogisticRegression()", "plain LogisticRegression"),
+        ("[:, 0]", "[:, 1]", "P(male)"),
+        ("[:, 0]", "", "both columns"),
+        ("predict_proba(X.loc[[5, 6]])[:, 0]", "predict(X.loc[[5, 6]])", "not labels"),
+        ("", "[0.3, 0.6]", OTHER),
+    ],
+    "1b": [
+        (" + 0.0348", "", "left out the intercept"),
+        ("* -", "* ", "minus signs"),
+        ("", "meta.decision_function(new_features)[0]", "another person"),
+        ("", "meta.decision_function(new_features)", "all three"),
+        ("", "0.5", OTHER),
+    ],
+    "1c": [
+        (', proba_of="female"', "", "P(male)"),
+        ("KFold(6)", "KFold(3)", "of 3 folds"),
+        ("KFold(6)", "sl.InSample()", "leak"),
+        ("sl.assemble", "", "These are the fits"),
+        ("(models,", "(models[:1],", "one model’s column"),
+        ("", "answer / 2", OTHER),
+    ],
+    "2a": [
+        ("", "answer ** 0.5", "square root"),
+        ("y_test, test_matrix", "y_holdout, matrix", "holdout rows"),
+        ("", "test_matrix[['linear', 'kNN']].sub(y_test, axis=0).pow(2).mean().mean()", "two err"),
+        ('"kNN"', '"booster"', OTHER),
+        ("", "test_matrix.linear", "numbers, and the task asks for 1"),
+    ],
+    "2b": [
+        (', new_rows="fold_mean"', "", "refits"),
+        ("sl.ConvexBlend()", "None", "ConvexBlend"),
+        ("cv=holdout", "cv=2", "one holdout"),
+        ("(X, y)", "(X_test, y_test)", "rows, not"),
+        ("(X, y)", "(X.assign(price=y), y)", "features, not"),
+        ("(X, y)", "(X, np.exp(y))", "other features, targets or rows"),
+        ("(models,", "(models[:1],", "other base models"),
+        ("answer.fit(X, y)", "", "not fitted"),
+    ],
+    "3a": [
+        ("[([0, 1],", "[([0, 1, 4, 5],", "future"),
+        ("[([0, 1],", "[([0, 1, 2],", "leak"),
+        ("[4, 5]", "[5, 6]", "from 0 to 5"),
+        ("[4, 5]", "[5]", "rows 4 and 5"),
+        ("", "answer[0]", "two pairs"),
+    ],
+    "3b": [
+        (", groups=houses.groups", "", "both sides"),
+        ("cv=3", "cv=4", "4 folds"),
+        ("(pair,", "(models,", "other base models"),
+        ("houses.", "old.", "rows, not"),
+        ("", "sl.StackRegressor(pair, cv=sl.InSample()).fit(houses.X, houses.y)", "leak"),
+    ],
+    "4a": [
+        (TREE, "knn(7)", "correlation of 0.9"),
+        (TREE, "knn(1)", "80% or less"),
+        (TREE, "DummyRegressor()", "80% or less"),
+        (TREE, "DecisionTreeRegressor", "brackets"),
+        (TREE, "LogisticRegression()", "one regressor"),
+    ],
+    "4b": [
+        ("", "Ridge()", "negative weights"),
+        ("", "LinearRegression()", "negative weights"),
+        ("", "DummyRegressor()", "does not use the base models"),
+        ("", "DecisionTreeRegressor(random_state=0)", "nested cross-validation"),
+        ("", "sl.ConvexBlend", "brackets"),
+    ],
+    "5a": [
+        ("", "40", "refitted"),
+        ("", "45", "meta-model"),
+        ("", "11", "one model"),
+        ("", "14", "multiply"),
+        ("", "43", OTHER),
+    ],
+    "5b": [
+        ("X[train], y[train]", "X, y", "leak"),
+        ("X[train], y[train]", "X[predict], y[predict]", "leak"),
+        ("for train, predict", "for predict, train", "swapped"),
+        ("clone(model)", "model", "clone(model)"),
+        ("    return", "        return", "Only one fold"),
+        ("return oof", "oof", "returns nothing"),
+        ("return oof", "return np.concatenate([oof[p] for _, p in folds])", "order of the folds"),
+        ("return oof", "return [oof[p] for _, p in folds]", "one piece for each fold"),
+        ("return oof", "return cross_val_predict(model, X, y, cv=folds)", "borrows"),
+        ("X[predict]", "X[predict, 9]", "IndexError"),
+        ("return oof", "return oof + 1", OTHER),
+    ],
+}
+
+
+def cases(table):
+    return [(exercise, *case) for exercise in EXERCISES for case in table[exercise]]
+
+
+@pytest.mark.parametrize("exercise", EXERCISES)
+def test_the_solution_is_right_and_nothing_stops_run_all(exercise):
+    assert mark(exercise, solution(exercise)).right
+    assert mark(exercise, "").words.startswith("Not tried")
+    for nonsense in (None, "text", [], -1, print):
+        assert sl.check(exercise, nonsense).words.startswith("✗")
+
+
+@pytest.mark.parametrize(("exercise", "old", "new"), cases(RIGHT))
+def test_a_right_answer_in_another_form_is_right(exercise, old, new):
+    found = mark(exercise, changed(exercise, old, new))
+    assert found.right, found
+
+
+@pytest.mark.parametrize(("exercise", "old", "new", "hint"), cases(WRONG))
+def test_a_wrong_answer_is_told_what_is_true_of_it(exercise, old, new, hint):
+    found = mark(exercise, changed(exercise, old, new))
+    assert not found.right and hint in found.words, found
