@@ -22,6 +22,7 @@ from .steps import (
 
 if TYPE_CHECKING:
     from .course.marking import check
+    from .course.worksheets import worksheets
     from .data.picking import pick
     from .data.reading import read_table
     from .data.ready import Prepare, ready_models
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 # These bring in slow imports, such as matplotlib, so they are loaded when first used.
 _LATER = {
     "course.marking": ["check"],
+    "course.worksheets": ["worksheets"],
     "data.picking": ["pick"],
     "data.saving": ["save_predictions"],
     "data.reading": ["read_table"],
@@ -51,7 +53,7 @@ __all__ = [
     "meta_weights", "StackClassifier", "StackRegressor", "Platt", "InSample", "LogOddsBlend",
     "NonNegativeBlend", "ConvexBlend", "compare", "walkthrough", "playground", "plot_folds",
     "plot_oof", "plot_weights", "plot_comparison", "datasets", "read_table", "pick", "ready_models",
-    "Prepare", "check", "on_screen", "save_predictions", "mixer",
+    "Prepare", "check", "on_screen", "save_predictions", "mixer", "worksheets",
 ]  # fmt: skip
 
 

@@ -1,0 +1,197 @@
+"""Marks a class's worksheets. An answer is right if it follows from the student's earlier ones."""
+
+from collections import defaultdict
+from math import isnan, nan
+from typing import Any
+
+import pandas as pd
+
+from ..data.cells import as_label
+from ..language import N_, _, listed, ngettext, paragraph, refusal
+from ..show.html import render
+from .sheet_answers import find_columns, is_blank, number, sheet_number
+from .sheets import BLANKS, MEANS, NEARS, TRAIN, WEIGHTS, Sheet, error, mixed
+
+Answers = dict[str, float]
+MISTAKES = {
+    "in_sample": N_("predicting in-sample"),
+    "no_refit": N_("forgetting the refit"),
+    "averaged_errors": N_("averaging the errors"),
+}
+ADVICE = {
+    "in_sample": N_("You predicted in-sample: each row needs a copy that did not train on it."),
+    "no_refit": N_("You forgot the refit: the new row needs copies that trained on all six rows."),
+    "averaged_errors": N_("You averaged the errors: mix the predictions, then measure the misses."),
+}
+RESULTS = ["sheet", "score", *MISTAKES, "feedback", "problem"]
+
+
+class Marks(pd.DataFrame):
+    """A row for each row of answers. `summary` says how the class did."""
+
+    @property
+    def commonest(self) -> list[str]:
+        """The classic mistake made most, by its column: several if they tie, or none."""
+        counts = self[list(MISTAKES)].sum()
+        return list(counts.index[(counts == counts.max()) & (counts > 0)])
+
+    @property
+    def summary(self) -> str:
+        scores = self["score"].dropna()
+        marked = ngettext(
+            "{n:,} row was marked, with a score of {score:.2f}.",
+            "{n:,} rows were marked, with a mean score of {score:.2f}.",
+            len(scores),
+            score=scores.mean(),
+        )
+        sentences = [marked if len(scores) else _("No row could be marked.")]
+        if commonest := self.commonest:
+            sentences += [
+                ngettext(
+                    "Of the classic mistakes, the class made this most: {mistakes} ({count:,}).",
+                    "Of the classic mistakes, the class made these most: {mistakes} ({count:,} "
+                    "each).",
+                    len(commonest),
+                    mistakes=listed(_(MISTAKES[name]) for name in commonest),
+                    count=self[commonest[0]].sum(),
+                )
+            ]
+        elif len(scores):
+            sentences += [_("No classic mistake was seen.")]
+        if len(scores) >= 3 and scores.quantile(0.75) < 0.4:
+            sentences += [_("Few answers are right. Check that the seed is the one on the key.")]
+        if rows := list(self.index[self["problem"] != ""]):
+            sentences += [
+                ngettext(
+                    'See the column "problem" for row {rows}.',
+                    'See the column "problem" for rows {rows}.',
+                    len(rows),
+                    rows=listed(rows),
+                )
+            ]
+        return paragraph(*sentences)
+
+    def _caption(self) -> str:
+        return self.summary if set(RESULTS) <= set(self.columns) else ""
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}\n{self._caption()}"
+
+    def _repr_html_(self) -> str:
+        with pd.option_context("display.max_colwidth", 500):
+            table = super()._repr_html_()
+        return render("worksheet_marks", summary=self._caption(), table=table or "")
+
+
+def mark_class(answers: Any, sheets: dict[int, Sheet], keys: dict[int, Answers]) -> Marks:
+    if not isinstance(answers, pd.DataFrame):
+        raise refusal(
+            "The answers must be a table, not {kind}. Read the form's export first, as in "
+            '.mark(sl.read_table("answers.csv")).',
+            kind=type(answers).__name__,
+        )
+    if answers.index.name == "sheet" and "sheet" not in answers:
+        answers = answers.assign(sheet=answers.index).rename_axis(None)
+    places = find_columns(answers.columns)
+    rows = [
+        dict(zip(places, row)) for row in answers.iloc[:, list(places.values())].to_numpy(object)
+    ]
+    numbers, holders = [sheet_number(row["sheet"]) for row in rows], defaultdict(list)
+    for label, k in zip(answers.index, numbers):
+        holders[k].append(label)
+    results = []
+    for cells, k in zip(rows, numbers):
+        result = {"sheet": None, "score": nan, "feedback": ""} | dict.fromkeys(MISTAKES, False)
+        if k in sheets:
+            given = {name: number(cells.get(name)) for name in BLANKS}
+            result |= {"sheet": int(k)} | mark_one(given, sheets[int(k)], keys[int(k)])
+            problem = paragraph(_repeated(int(k), holders[k]), *_unread(cells, given))
+        else:
+            problem = _unknown(cells["sheet"], len(sheets))
+        results.append(result | {"problem": problem})
+    kinds = {"sheet": "Int64", "score": float} | dict.fromkeys(MISTAKES, bool)
+    marks = pd.DataFrame(results, answers.index, RESULTS).astype(kinds)
+    others = answers.iloc[:, [k for k in range(answers.shape[1]) if k not in places.values()]]
+    others = others.rename(columns={name: f"{name}_given" for name in RESULTS})
+    return Marks(pd.concat([others, marks], axis=1))
+
+
+def mark_one(given: Answers, sheet: Sheet, key: Answers) -> dict[str, Any]:
+    own = {name: key[name] if isnan(value) else value for name, value in given.items()}
+    follows = _what_follows(own, sheet)
+    differ = [name for name in BLANKS if not _same(given[name], key[name])]
+    carried = [name for name in differ if _same(given[name], follows.get(name, nan))]
+    lost = [name for name in differ if name not in carried]
+    copies = [sheet.by_pencil(rows, sheet.new_x) for rows in TRAIN.values()]
+    copies += [(own[mean], near) for mean, (_mean, near) in zip(MEANS[::2], copies)]
+    copies += [(key["new_mean"], sum(near for _mean, near in copies[:3]) / 3)]
+    seen = {
+        "in_sample": sum(_same(given[name], key["new_mean"]) for name in MEANS) >= 5
+        or sum(_same(given[name], y) for name, y in zip(NEARS, sheet.y)) >= 5,
+        "averaged_errors": "error_mix" in lost
+        and _same(given["error_mix"], (own["error_mean"] + own["error_near"]) / 2),
+    }
+    if seen["in_sample"]:  # then the matrix holds no fold's mean, so it cannot have been reused
+        del copies[3:6]
+    seen["no_refit"] = ("new_mean" in lost or "new_near" in lost) and any(
+        _same(given["new_mean"], mean) and _same(given["new_near"], near) for mean, near in copies
+    )
+    lists = {
+        N_("No mark was given for {names}."): lost,
+        N_("A mark was given for {names}, which you worked rightly from an earlier slip."): carried,
+    }
+    feedback = paragraph(
+        *(_(ADVICE[name]) for name in MISTAKES if seen[name]),
+        *(_(words, names=listed(names, len(BLANKS))) for words, names in lists.items() if names),
+    )
+    return {"score": 1 - len(lost) / len(BLANKS), "feedback": feedback, **seen}
+
+
+def _what_follows(own: Answers, sheet: Sheet) -> Answers:
+    """What each later blank should hold, if the student's earlier answers were right."""
+    matrix = [(own[mean], own[near]) for mean, near in zip(MEANS, NEARS)]
+    follows = {second: own[first] for first, second in zip(MEANS[::2], MEANS[1::2])}
+    follows |= {name: error(weight, matrix, sheet.y) for name, weight in WEIGHTS.items()}
+    least = min(own[name] for name in WEIGHTS)
+    best = [weight for name, weight in WEIGHTS.items() if own[name] == least]
+    if own["best_weight"] in best and len(best) < len(WEIGHTS):
+        follows["best_weight"] = own["best_weight"]
+    return follows | {"new_stack": mixed(own["best_weight"], own["new_mean"], own["new_near"])}
+
+
+def _same(given: float, wanted: float) -> bool:
+    """A slip can lead to numbers that are not halves, and those may be rounded to one decimal."""
+    return abs(given - wanted) < (0.0501 if wanted % 0.5 else 1e-6)
+
+
+def _unknown(cell: Any, count: int) -> str:
+    if is_blank(cell):
+        return _("The sheet number is blank, so this row is not marked. Fill it in.")
+    return _(
+        "There is no sheet {value!r}, so this row is not marked. The sheets are 1 to {count}.",
+        value=as_label(cell)[:40],
+        count=count,
+    )
+
+
+def _repeated(sheet: int, rows: list) -> str:
+    if len(rows) == 1:
+        return ""
+    return _(
+        "Sheet {sheet} is in rows {rows}. Each is marked, so choose which counts.",
+        sheet=sheet,
+        rows=listed(rows),
+    )
+
+
+def _unread(cells: dict[str, Any], given: Answers) -> list[str]:
+    blank = [name for name in cells if is_blank(cells[name])]
+    lists = {
+        N_("The table has no column for {names}."): [name for name in BLANKS if name not in cells],
+        N_("No answer was given for {names}."): blank,
+    }
+    return [_(words, names=listed(names)) for words, names in lists.items() if names] + [
+        _("The answer to {name} is {value!r}, not a number.", name=name, value=str(cell)[:40])
+        for name, cell in cells.items()
+        if name in given and isnan(given[name]) and name not in blank
+    ]

@@ -1,0 +1,136 @@
+"""A different stack for each student, to be worked with a pencil."""
+
+from functools import cached_property
+from itertools import islice
+from numbers import Integral
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyRegressor
+from sklearn.neighbors import KNeighborsRegressor
+
+from ..language import _, ngettext, refusal
+from ..show.html import render
+from ..steps import assemble, make_folds, meta_features, out_of_fold, refit
+from .sheet_marks import Marks, mark_class
+from .sheets import BLANKS, FOLDS, ROWS, TRAIN, WEIGHTS, Sheet, draw, error, mixed
+
+MOST_STUDENTS = 1000
+
+
+def worksheets(students: int, seed: int = 0) -> "Worksheets":
+    """Make a one-page worksheet for each student, with a key, and a way to mark the answers.
+
+    students: how many sheets, from 1 to 1,000. Asking for more leaves the first ones as they are.
+    seed: the same seed gives the same sheets in every release. Keep it, to mark them later.
+
+    >>> sl.worksheets(2, seed=1).key.shape
+    (2, 19)
+    """
+    if not _is_whole(students) or not 1 <= students <= MOST_STUDENTS:
+        raise refusal(
+            "students must be a whole number from 1 to {most:,}, not {value!r:.40}. Give the size "
+            "of the class, such as sl.worksheets(60). Split a larger class, with a seed for each "
+            "part.",
+            most=MOST_STUDENTS,
+            value=students,
+        )
+    if not _is_whole(seed) or seed < 0:
+        raise refusal(
+            "seed must be a whole number of at least 0, not {value!r:.40}. Choose one, such as "
+            "seed=1, and keep it to mark the sheets later.",
+            value=seed,
+        )
+    return Worksheets(int(students), int(seed))
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def solve(sheet: Sheet) -> list[float]:
+    """The answer to each blank, from the library's own steps."""
+    models = [("mean", DummyRegressor()), ("near", KNeighborsRegressor(1))]
+    X, y = np.array(sheet.x, float)[:, None], np.array(sheet.y, float)
+    pairs = [(train, np.setdiff1d(ROWS, train)) for train in TRAIN.values()]
+    folds = make_folds(X, y, pairs, classes=False)
+    matrix = assemble(out_of_fold(models, X, y, folds)).to_numpy()
+    errors = {weight: error(weight, matrix.tolist(), sheet.y) for weight in WEIGHTS.values()}
+    best = min(errors, key=errors.__getitem__)
+    new = meta_features(refit(models, X, y), np.array([[sheet.new_x]], float)).iloc[0]
+    return [*matrix.T.ravel(), *errors.values(), best, *new, mixed(best, *new)]
+
+
+class Worksheets:
+    """A class's sheets, numbered from 1. `sl.worksheets` makes them."""
+
+    def __init__(self, students: int, seed: int) -> None:
+        self.seed = seed
+        self._sheets = dict(enumerate(islice(draw(seed), students), 1))
+
+    def __len__(self) -> int:
+        return len(self._sheets)
+
+    def __repr__(self) -> str:
+        return ngettext(
+            '{n:,} worksheet, from seed {seed}. Save it with .to_html("sheets.html"), and its key '
+            'with .to_html("key.html", key=True).',
+            '{n:,} worksheets, from seed {seed}. Save them with .to_html("sheets.html"), and their '
+            'keys with .to_html("key.html", key=True).',
+            len(self),
+            seed=self.seed,
+        )
+
+    @property
+    def tables(self) -> pd.DataFrame:
+        """The six rows of every sheet."""
+        rows = [
+            (number, row + 1, FOLDS[row], sheet.x[row], sheet.y[row])
+            for number, sheet in self._sheets.items()
+            for row in ROWS
+        ]
+        return pd.DataFrame(rows, columns=["sheet", "row", "fold", "x", "y"])
+
+    @property
+    def new_x(self) -> pd.Series:
+        """The x of each sheet's new row."""
+        values = {number: sheet.new_x for number, sheet in self._sheets.items()}
+        return pd.Series(values, name="new_x").rename_axis("sheet")
+
+    @property
+    def key(self) -> pd.DataFrame:
+        """The right answers: a row for each sheet, and a column for each blank."""
+        return pd.DataFrame.from_dict(self._key, orient="index").rename_axis("sheet")
+
+    @cached_property
+    def _key(self) -> dict[int, dict[str, float]]:
+        return {number: dict(zip(BLANKS, solve(sheet))) for number, sheet in self._sheets.items()}
+
+    def mark(self, answers: pd.DataFrame) -> Marks:
+        """Give each row of answers a score from 0 to 1, and name the classic mistakes in it.
+
+        answers: a table with a `sheet` column and the key's columns, such as a form's export read
+            with `read_table`. Other columns, such as names, are carried along.
+        """
+        return mark_class(answers, self._sheets, self._key)
+
+    def to_html(self, path: str | Path, key: bool = False) -> Path:
+        """Save the sheets as one file, which a browser prints with a sheet on each A4 page.
+
+        path: a name that ends in .html.
+        key: fill in the answers, and show the seed.
+        """
+        path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise refusal(
+                'Give the page a name that ends in .html, such as "{name}.html".', name=path.stem
+            )
+        if not path.parent.is_dir():
+            raise FileNotFoundError(
+                _("There is no folder {folder}. Make it, or choose another.", folder=path.parent)
+            )
+        keys = self._key if key else {}
+        page = render("worksheet", sheets=self._sheets, keys=keys, folds=FOLDS, seed=self.seed)
+        path.write_text(page, encoding="utf-8")
+        return path
