@@ -30,8 +30,11 @@ ALSO_A_NAME = {"max": np.nanmax, "min": np.nanmin}
 NOTE = re.compile(r"(?i)[*※#†(]|(notes?|source|n\.b\.)\b.|注|出典|備考|(\S+ ){3}.*")
 
 
-def table_of(rows: list[list], header_row: int | None) -> pd.DataFrame:
-    """The cells under their names, by their row numbers in a spreadsheet."""
+def table_of(
+    rows: list[list], header_row: int | None, rest: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """The cells under their names, by their row numbers in a spreadsheet. If `rows` is only the
+    top of a file, `rest` has every row from the second."""
     width = max(map(len, rows), default=0)
     check_cells(len(rows), width)
     numbers = [k for k, row in enumerate(rows, 1) if not NOTHING.issuperset(row)]
@@ -50,7 +53,7 @@ def table_of(rows: list[list], header_row: int | None) -> pd.DataFrame:
         raise Unclear(
             _("Row {row} is not a header with rows below it.", row=header), "header_row", first_rows
         )
-    body = cells.loc[header + 1 :]
+    body = (cells if rest is None else rest).loc[header + 1 :]
     names = (
         [_("column {n}", n=k + 1) * bool((body[k] != "").any()) for k in range(width)]
         if not header

@@ -11,6 +11,7 @@ from ..language import N_, _, listed, refusal
 from . import files
 from .cells import CODE, ID_NAME, amount, decimal_mark, is_number, typed
 from .layout import table_of
+from .long import top_and_body
 
 
 def read_table(
@@ -60,13 +61,17 @@ def read_bytes(
         )
     if decimal not in (None, ".", ","):
         raise refusal('decimal must be "." or ",".')
+    as_text, gaps = ({given} if np.isscalar(given) else set(given) for given in (text, missing))
     if suffix in files.WORKBOOKS:
-        rows = files.workbook_rows(data, sheet)
+        cells = table_of(files.workbook_rows(data, sheet), header_row)
     else:
         content = files.decoded(data, encoding)
-        rows = files.text_rows(content, delimiter := delimiter or files.delimiter_of(content))
-    cells = table_of(rows, header_row)
-    as_text, gaps = ({given} if np.isscalar(given) else set(given) for given in (text, missing))
+        delimiter = delimiter or files.delimiter_of(content)
+        usual = delimiter == "," and decimal != "," and header_row is None and not as_text
+        if usual and (long := top_and_body(content)):
+            cells, decimal = table_of(long[0], None, long[1]), "."
+        else:
+            cells = table_of(files.text_rows(content, delimiter), header_row)
     if unknown := as_text - set(cells):
         raise refusal(
             "There is no column {name!r}. The columns are {names}.",
@@ -108,6 +113,8 @@ def read_bytes(
 
 def _plain_numbers(cells: np.ndarray) -> np.ndarray | None:
     """Most columns of most files are only numbers and gaps, and those need no closer look."""
+    if cells.dtype == float:
+        return cells.copy()
     filled, numbers = cells != "", np.full(len(cells), np.nan)
     try:
         numbers[filled] = found = cells[filled].astype(float)
