@@ -2,16 +2,17 @@
 
 import re
 from decimal import Decimal
-from math import isfinite, nan
+from math import nan
 from typing import Any
 from unicodedata import normalize
 
 import pandas as pd
 
-from ..data.cells import amount
+from ..data.cells import amount, is_number
 from ..language import listed, refusal
 from .sheets import BLANKS
 
+_HUGE = 1e15
 _POINTS = str.maketrans(",、。·", "....")
 _FRACTION = re.compile(r"(-?)(?:(\d+)[ +]+)?(\d+) *[/⁄] *(\d+)")
 
@@ -25,14 +26,14 @@ def number(cell: Any) -> float:
     if isinstance(cell, str | Decimal):
         spaced = re.sub("[¼-¾⅐-⅞]", r" \g<0>", str(cell))  # or "7½" would become 71/2
         cell = normalize("NFKC", spaced).translate(_POINTS).strip().lstrip("= ")
-        if len(cell) > 40:
+        if len(cell) > 40 or re.search("[²³¹⁰-⁹]", spaced):
             return nan
         if parts := _FRACTION.fullmatch(cell):
             sign, whole, above, below = parts.groups()
             size = int(whole or 0) + int(above) / (int(below) or nan)
             return -size if sign else size
-    found = amount(cell)
-    return found[0] if found and found[1] in ("", "%") and isfinite(found[0]) else nan
+    found = None if is_number(cell) and abs(cell) > _HUGE else amount(cell)
+    return found[0] if found and found[1] in ("", "%") and abs(found[0]) <= _HUGE else nan
 
 
 def sheet_number(cell: Any) -> float:
@@ -53,7 +54,9 @@ def find_columns(headers: pd.Index) -> dict[str, int]:
     ]
     for name in names:
         places = [k for k, text in enumerate(texts) if re.fullmatch(rf"\W*{shapes[name]}\W*", text)]
-        places = places or [k for k, each in enumerate(mentions) if each[-1:] == [name]]
+        loose = [k for k, each in enumerate(mentions) if each[-1:] == [name]]
+        numbered = [k for k in loose if re.search(r"sheet\W*(number|no\b|#|番号)", texts[k])]
+        places = places or (name == "sheet" and numbered) or loose
         if len(places) > 1:
             raise refusal(
                 "The columns {columns} could each be {name}. Keep that name for only one of them.",

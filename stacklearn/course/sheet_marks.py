@@ -10,7 +10,7 @@ from ..data.cells import as_label
 from ..language import N_, _, listed, ngettext, paragraph, refusal
 from ..show.html import render
 from .sheet_answers import find_columns, is_blank, number, sheet_number
-from .sheets import BLANKS, MEANS, NEARS, TRAIN, WEIGHTS, Sheet, error, mixed
+from .sheets import BLANKS, MEANS, NEARS, WEIGHTS, Sheet, error, mixed
 
 Answers = dict[str, float]
 MISTAKES = {
@@ -58,8 +58,6 @@ class Marks(pd.DataFrame):
             ]
         elif len(scores):
             sentences += [_("No classic mistake was seen.")]
-        if len(scores) >= 3 and scores.quantile(0.75) < 0.4:
-            sentences += [_("Few answers are right. Check that the seed is the one on the key.")]
         if rows := list(self.index[self["problem"] != ""]):
             sentences += [
                 ngettext(
@@ -105,7 +103,8 @@ def mark_class(answers: Any, sheets: dict[int, Sheet], keys: dict[int, Answers])
         if k in sheets:
             given = {name: number(cells.get(name)) for name in BLANKS}
             result |= {"sheet": int(k)} | mark_one(given, sheets[int(k)], keys[int(k)])
-            problem = paragraph(_repeated(int(k), holders[k]), *_unread(cells, given))
+            misfit = "" if result["in_sample"] else _misfit(given, int(k), keys)
+            problem = paragraph(_repeated(int(k), holders[k]), misfit, *_unread(cells, given))
         else:
             problem = _unknown(cells["sheet"], len(sheets))
         results.append(result | {"problem": problem})
@@ -122,17 +121,13 @@ def mark_one(given: Answers, sheet: Sheet, key: Answers) -> dict[str, Any]:
     differ = [name for name in BLANKS if not _same(given[name], key[name])]
     carried = [name for name in differ if _same(given[name], follows.get(name, nan))]
     lost = [name for name in differ if name not in carried]
-    copies = [sheet.by_pencil(rows, sheet.new_x) for rows in TRAIN.values()]
-    copies += [(own[mean], near) for mean, (_mean, near) in zip(MEANS[::2], copies)]
-    copies += [(key["new_mean"], sum(near for _mean, near in copies[:3]) / 3)]
     seen = {
         "in_sample": sum(_same(given[name], key["new_mean"]) for name in MEANS) >= 5
         or sum(_same(given[name], y) for name, y in zip(NEARS, sheet.y)) >= 5,
         "averaged_errors": "error_mix" in lost
         and _same(given["error_mix"], (own["error_mean"] + own["error_near"]) / 2),
     }
-    if seen["in_sample"]:  # then the matrix holds no fold's mean, so it cannot have been reused
-        del copies[3:6]
+    copies = sheet.without_refit()
     seen["no_refit"] = ("new_mean" in lost or "new_near" in lost) and any(
         _same(given["new_mean"], mean) and _same(given["new_near"], near) for mean, near in copies
     )
@@ -181,6 +176,25 @@ def _repeated(sheet: int, rows: list) -> str:
         "Sheet {sheet} is in rows {rows}. Each is marked, so choose which counts.",
         sheet=sheet,
         rows=listed(rows),
+    )
+
+
+def _misfit(given: Answers, sheet: int, keys: dict[int, Answers]) -> str:
+    """Notices a matrix that was worked on some other sheet."""
+    matrix = {name: given[name] for name in MEANS + NEARS if not isnan(given[name])}
+    if len(matrix) < 10 or sum(keys[sheet][name] == v for name, v in matrix.items()) > 4:
+        return ""
+    for other, key in keys.items():
+        if matrix.items() <= key.items():
+            return _(
+                "These answers fit sheet {other}, but were marked as sheet {sheet}. Check the "
+                "sheet number.",
+                other=other,
+                sheet=sheet,
+            )
+    return _(
+        "Few answers fit sheet {sheet}. Check its number, and that the seed is the one on the key.",
+        sheet=sheet,
     )
 
 

@@ -27,6 +27,12 @@ class Sheet:
         nearest = min(rows, key=lambda row: abs(self.x[row] - x))
         return sum(self.y[row] for row in rows) / len(rows), self.y[nearest]
 
+    def without_refit(self) -> list[tuple[float, float]]:
+        """What each fold's copies say about the new row, and lastly the mean of the three."""
+        said = [self.by_pencil(rows, self.new_x) for rows in TRAIN.values()]
+        means, nears = zip(*said)
+        return [*said, (sum(means) / 3, sum(nears) / 3)]
+
     def has_tie(self, rows: Sequence[int], x: int) -> bool:
         first, second, *_further = sorted(abs(self.x[row] - x) for row in rows)
         return first == second
@@ -71,15 +77,16 @@ def _has_good_means(y: tuple[int, ...]) -> bool:
 
 
 def _is_good(sheet: Sheet) -> bool:
-    """There are no ties, and the mix wins by a tenth. It wins by squared error too."""
+    """No ties; the mix wins, by squared error too; no slip of 1 looks like a classic mistake."""
     asked = [(TRAIN[fold], x) for fold, x in zip(FOLDS, sheet.x)]
     on_new = [(rows, sheet.new_x) for rows in (ROWS, *TRAIN.values())]
     if any(sheet.has_tie(*each) for each in asked + on_new):
         return False
     matrix = [sheet.by_pencil(*each) for each in asked]
     mean, mix, near = (error(weight, matrix, sheet.y) for weight in (1, 0.5, 0))
-    if mean == near or 10 * mix > 9 * min(mean, near):
+    if mean == near or 10 * mix > 9 * min(mean, near) or (mean + near) / 2 - mix <= 1:
         return False
     mean, mix, near = (error(weight, matrix, sheet.y, power=2) for weight in (1, 0.5, 0))
     new_mean, new_near = sheet.by_pencil(ROWS, sheet.new_x)
-    return mix < min(mean, near) and new_mean != new_near
+    gaps = [abs(a - new_mean) + abs(b - new_near) for a, b in sheet.without_refit()]
+    return mix < min(mean, near) and new_mean != new_near and min(gaps) > 1
