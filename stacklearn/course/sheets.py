@@ -6,6 +6,7 @@ here that alters which numbers are drawn or kept. Of `Random`, only `random()` i
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, permutations
 from random import Random
 
 ROWS = range(6)
@@ -49,23 +50,31 @@ def error(
 
 
 def draw(seed: int) -> Iterator[Sheet]:
-    """Good sheets without end, no two with the same y."""
+    """Good sheets without end, no two with the same matrix."""
     stream, seen = Random(seed), set()
+    # A mean of four rows can be whole in every fold only if the folds' sums agree modulo 4.
+    pairs = list(permutations(range(1, 21), 2))
+    kinds = [[pair for pair in pairs if sum(pair) % 4 == rest] for rest in (0, 2)]
     while True:
-        y = _different(stream, 6, 20)
-        if y in seen or not _has_good_means(y):
+        (kind,) = _pick(stream, kinds, 1)
+        y = tuple(chain(*_pick(stream, kind, 3)))
+        if len(set(y)) < 6 or not _has_good_means(y):
             continue
-        for _attempt in range(20):
-            *x, new_x = _different(stream, 7, 15)
-            if _is_good(sheet := Sheet(tuple(x), y, new_x)):
-                seen.add(y)
+        for _attempt in range(10):
+            x = tuple(_pick(stream, range(1, 16), 6))
+            if not (matrix := _winning_matrix(Sheet(x, y, 0))) or matrix in seen:
+                continue
+            others = [new_x for new_x in range(1, 16) if new_x not in x]
+            sheets = (Sheet(x, y, new_x) for new_x in _pick(stream, others, len(others)))
+            if sheet := next(filter(_has_good_new_row, sheets), None):
+                seen.add(matrix)
                 yield sheet
                 break
 
 
-def _different(stream: Random, count: int, most: int) -> tuple[int, ...]:
-    left = list(range(1, most + 1))
-    return tuple([left.pop(int(stream.random() * n)) for n in range(most, most - count, -1)])
+def _pick(stream: Random, items: Sequence, count: int) -> list:
+    left = list(items)
+    return [left.pop(int(stream.random() * len(left))) for _each in range(count)]
 
 
 def _has_good_means(y: tuple[int, ...]) -> bool:
@@ -76,17 +85,22 @@ def _has_good_means(y: tuple[int, ...]) -> bool:
     return len(means) == 4 and all(mean.is_integer() for mean in means)
 
 
-def _is_good(sheet: Sheet) -> bool:
-    """No ties; the mix wins, by squared error too; no slip of 1 looks like a classic mistake."""
+def _winning_matrix(sheet: Sheet) -> tuple | None:
+    """The matrix, if it has no ties and the mix wins clearly, and by squared error too."""
     asked = [(TRAIN[fold], x) for fold, x in zip(FOLDS, sheet.x)]
-    on_new = [(rows, sheet.new_x) for rows in (ROWS, *TRAIN.values())]
-    if any(sheet.has_tie(*each) for each in asked + on_new):
-        return False
-    matrix = [sheet.by_pencil(*each) for each in asked]
-    mean, mix, near = (error(weight, matrix, sheet.y) for weight in (1, 0.5, 0))
+    if any(sheet.has_tie(*each) for each in asked):
+        return None
+    matrix = tuple(sheet.by_pencil(*each) for each in asked)
+    mean, near, mix = (error(weight, matrix, sheet.y) for weight in WEIGHTS.values())
     if mean == near or 10 * mix > 9 * min(mean, near) or (mean + near) / 2 - mix <= 1:
+        return None
+    mean, near, mix = (error(weight, matrix, sheet.y, power=2) for weight in WEIGHTS.values())
+    return matrix if mix < min(mean, near) else None
+
+
+def _has_good_new_row(sheet: Sheet) -> bool:
+    """There are no ties, the models disagree, and no slip of 1 looks like a forgotten refit."""
+    if any(sheet.has_tie(rows, sheet.new_x) for rows in (ROWS, *TRAIN.values())):
         return False
-    mean, mix, near = (error(weight, matrix, sheet.y, power=2) for weight in (1, 0.5, 0))
-    new_mean, new_near = sheet.by_pencil(ROWS, sheet.new_x)
-    gaps = [abs(a - new_mean) + abs(b - new_near) for a, b in sheet.without_refit()]
-    return mix < min(mean, near) and new_mean != new_near and min(gaps) > 1
+    mean, near = sheet.by_pencil(ROWS, sheet.new_x)
+    return mean != near and all(abs(a - mean) + abs(b - near) > 1 for a, b in sheet.without_refit())
