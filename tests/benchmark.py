@@ -1,8 +1,9 @@
-"""Time stacklearn beside its peers: python tests/benchmark.py [PART ...]
+"""Time stacklearn beside its peers: python tests/benchmark.py [PART ...] [--runs 3] [--lang ja]
 
-Ours and the peer run in turn, and each ratio is one of medians. The parts are the keys of PARTS.
+Ours and the peer take turns. A run gives medians, and the tables give their range over the runs.
 """
 
+import argparse
 import gc
 import io
 import os
@@ -11,8 +12,9 @@ import random
 import subprocess
 import sys
 import tracemalloc
+from collections import defaultdict
+from functools import cache, partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -21,39 +23,24 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import sklearn
-from lab import chromium, find_chromium, jupyterlab
+from benchmark_accuracy import accuracy
+from benchmark_browser import beside, dragging, stepping, what_if
 from sklearn.base import clone
-from sklearn.ensemble import StackingRegressor
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.ensemble import StackingClassifier, StackingRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import KFold, cross_val_score
-from stacks import REGRESSORS
+from sklearn.naive_bayes import GaussianNB
+from stacks import CLASSIFIERS, REGRESSORS
+from threadpoolctl import threadpool_limits
 
 import stacklearn as sl
+from stacklearn.show import html
 from stacklearn.what_if.presets import HOUSE_MODELS
 
 CV = KFold(5, shuffle=True, random_state=0)
 MODELS = list(HOUSE_MODELS.items())[:3]
-SETUP = (
-    f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nimport stacklearn as sl, "
-    "stacks, peer_widgets"
-)
-
-# From a click to the first frame painted after the picture has changed (and its image is decoded).
-CLICK_TO_PAINT = """async ([control, picture]) => {
-    const look = (p = document.querySelector(picture)) => p && (p.src || p.innerHTML);
-    const before = look(), start = performance.now();
-    document.querySelector(control).click();
-    await new Promise((changed, failed) => {
-        setTimeout(() => failed(`${picture} did not change`), 30000);
-        const watch = new MutationObserver(() => {
-            if (look() && look() !== before) { watch.disconnect(); changed(); }
-        });
-        watch.observe(document.body, {subtree: true, childList: true, attributes: true});
-    });
-    await document.querySelector(picture).decode?.();
-    await new Promise(painted => requestAnimationFrame(() => setTimeout(painted)));
-    return (performance.now() - start) / 1000;
-}"""
+SCRATCH = TemporaryDirectory()
+FOLDER = Path(SCRATCH.name)
 
 
 def seconds(work):
@@ -62,25 +49,21 @@ def seconds(work):
     return perf_counter() - start
 
 
-def report(what, ours, peer):
-    ours, peer = median(ours), median(peer)
-    print(
-        f"| {what} | {ours * 1000:,.0f} ms | {peer * 1000:,.0f} ms | {ours / peer:.2f} | "
-        f"{peer / ours:.1f}x |",
-        flush=True,
-    )
-
-
 def race(what, ours, peer, rounds):
-    ours(), peer()
-    report(what, *zip(*((seconds(ours), seconds(peer)) for _ in range(rounds))))
+    if rounds > 1:  # work that is long enough to be timed once needs no warming up
+        ours(), peer()
+    return beside(what, *zip(*((seconds(ours), seconds(peer)) for _ in range(rounds))))
+
+
+def python(*arguments):
+    return partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
 
 
 def fitting():
     houses, mixes = sl.datasets.ames(), sl.datasets.concrete()
 
     def ours(data, models, **settings):
-        return sl.StackRegressor(models, LinearRegression(), cv=CV, **settings).fit(data.X, data.y)
+        return sl.StackRegressor(models, cv=CV, **settings).fit(data.X, data.y)
 
     def theirs(models, **settings):
         return StackingRegressor(models, LinearRegression(), cv=CV, **settings)
@@ -101,98 +84,99 @@ def fitting():
 
     small = houses.take(np.arange(60))
     for name, data, models, rounds in [
-        ("Ames, booster", houses, MODELS, 3),
-        ("concrete", mixes, REGRESSORS, 9),
-        ("60 rows", small, REGRESSORS, 9),
+        ("Ames, booster", houses, MODELS, 1),
+        ("concrete", mixes, REGRESSORS, 3),
+        ("60 rows", small, REGRESSORS, 3),
     ]:
-        race(
+        yield race(
             f"Fit and compare: {name}",
             lambda d=data, m=models: sl.compare(ours(d, m)),
             lambda d=data, m=models: their_comparison(d, m),
             rounds,
         )
-    race("Fit alone: Ames", lambda: ours(houses, MODELS), bare_loop, 7)
-    race(
+    people = sl.datasets.nhanes()
+    yield race(
+        "Fit and compare: NHANES, two classes",
+        lambda: sl.compare(sl.StackClassifier(CLASSIFIERS, cv=CV).fit(people.X, people.y)),
+        lambda: [
+            cross_val_score(model, people.X, people.y, cv=CV, scoring="neg_log_loss")
+            for model in [StackingClassifier(CLASSIFIERS, cv=CV), *dict(CLASSIFIERS).values()]
+        ],
+        3,
+    )
+    yield race("Fit alone: Ames", lambda: ours(houses, MODELS), bare_loop, 3)
+    yield race(
         "Fit alone: 60 rows",
         lambda: ours(small, REGRESSORS),
         lambda: theirs(REGRESSORS).fit(small.X, small.y),
-        21,
+        11,
     )
-    race(
+    yield race(
         "Fit with n_jobs=2: Ames",
         lambda: ours(houses, MODELS, n_jobs=2),
         lambda: theirs(MODELS, n_jobs=2).fit(houses.X, houses.y),
-        7,
+        3,
     )
 
 
 def starting():
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-
-    def python(code):
-        return lambda: subprocess.run([sys.executable, "-c", code], check=True)
-
     needed = (
-        "import pandas, ipywidgets, sklearn.svm, sklearn.linear_model, sklearn.model_selection, "
-        "sklearn.pipeline"
+        "import pandas, ipywidgets, anywidget, jinja2, sklearn.svm, sklearn.linear_model, "
+        "sklearn.model_selection, sklearn.pipeline"
     )
-    race(
-        "Import and first frame",
-        python("import stacklearn as sl; sl.walkthrough().still()"),
-        python(needed),
-        11,
-    )
+    for widget in ("walkthrough", "mixer"):
+        ours = f"{os.environ['BENCHMARK_SETUP']}; sl.{widget}().still()"
+        yield race(f"Import and first frame: {widget}", python("-c", ours), python("-c", needed), 3)
 
 
-def clicking():
-    if not find_chromium():
-        print("| Clicks: skipped, because there is no chromium on PATH | | | | |")
-        return
-    with TemporaryDirectory() as folder, chromium() as browser, jupyterlab(folder, browser) as lab:
-        lab.page.set_viewport_size({"width": 1366, "height": 2400})  # both widgets are on screen
+@cache
+def table_file(n, suffix, mixed=False):
+    """Nine columns of numbers. If `mixed`, one holds labels and another has gaps."""
+    rng, path = np.random.default_rng(n), FOLDER / f"{n}{mixed}{suffix}"
+    table = pd.DataFrame(rng.normal(size=(n, 9)).round(4)).add_prefix("x")
+    if mixed:
+        table = table.assign(x0=rng.choice(["north", "south"], n), x1=table.x1.mask(table.x1 > 1))
+    (table.to_csv if suffix == ".csv" else table.to_excel)(path, index=False)
+    return path
 
-        def in_turn(what, ours, rounds):
-            lab.page.locator(".peer img").wait_for()
-            times = [], []
-            for _ in range(rounds):
-                for found, selectors in zip(times, [ours, [".peer-button", ".peer img"]]):
-                    lab.page.wait_for_timeout(300)
-                    found.append(lab.page.evaluate(CLICK_TO_PAINT, selectors))
-            report(what, *times)
 
-        for what, arguments in [("six people", ""), ("Ames", "*stacks.example('groups')")]:
-            lab.run(
-                SETUP,
-                f"ours = sl.walkthrough({arguments})\nours",
-                "peer_widgets.walkthrough(ours.story)",
-            )
-            in_turn(f"Click on Next: {what}", [".sl-main", ".sl-sentence"], 15)
-        changes = {
-            "another meta-model": (
-                "menu = ours.choices.menus['meta']; menu.index = (menu.index + 1) % 3"
-            ),
-            "a model removed": "ours.choices.boxes[1].value ^= True",
+def reading():
+    peers = {".csv": pd.read_csv, ".xlsx": partial(pd.read_excel, engine="calamine")}
+    for n, suffix, mixed in [
+        (100, ".csv", True), (100_000, ".csv", False), (100_000, ".csv", True),
+        (100, ".xlsx", True), (200_000, ".xlsx", True),
+    ]:  # fmt: skip
+        what = f"read_table: {suffix}, {n:,} rows of numbers{', labels and gaps' * mixed}"
+        path = table_file(n, suffix, mixed)
+        yield race(
+            what,
+            partial(sl.read_table, path),
+            partial(peers[suffix], path),
+            1 if n > 100_000 else 7,
+        )
+
+
+def teaching():
+    for n in (60, 1000):
+        answers = sl.worksheets(n).key.reset_index()
+        answers.iloc[::2, 1:] += 1  # half of the class is wrong
+        calls = {
+            "print": lambda n=n: sl.worksheets(n).to_html(FOLDER / "sheets.html"),
+            "mark": lambda n=n, answers=answers: sl.worksheets(n).mark(answers),
         }
-        for what, change in changes.items():
-            lab.run(
-                SETUP,
-                "ours = sl.playground()\nours",
-                f"def change(): {change}",
-                "peer_widgets.playground(ours, change)",
-            )
-            in_turn(f"Playground: {what}", [".our-button", ".sl-experiment"], 6)
+        for name, call in calls.items():
+            yield f"{n:,} worksheets: {name}", {"time (ms)": 1000 * seconds(call)}
 
 
-def public_calls(n, folder):
-    """(name, call) for every public call, on n rows. Later calls use what earlier ones made."""
+def public_calls(n):
+    """Each public call by name, on n rows."""
     rng = np.random.default_rng(n)
     X = pd.DataFrame(rng.normal(size=(n, 8)).round(4)).add_prefix("x")
     y, models = X["x0"] + X["x1"] ** 2, [("linear", LinearRegression()), ("ridge", Ridge(1e3))]
-    table = X.assign(kind=rng.choice(list("abc"), n), y=y)
-    table.to_csv(folder / "table.csv", index=False)
-    table.to_excel(folder / "table.xlsx", index=False)
+    table, path = X.assign(kind=rng.choice(list("abc"), n), y=y), table_file(n, ".csv", True)
     stack, X_new = sl.StackRegressor(models).fit(X, y), X + 0.5
-    widget, story = sl.walkthrough(stack, X_new), sl.walkthrough(stack, X_new).story
+    classifier = sl.StackClassifier([("logistic", LogisticRegression()), ("Bayes", GaussianNB())])
+    widget = sl.walkthrough(stack, X_new)
 
     def fresh(work):
         return lambda: (stack.recipe_.memo.clear(), work())
@@ -205,30 +189,25 @@ def public_calls(n, folder):
         sl.meta_weights(sl.fit_meta(LinearRegression(), oof, y))
         sl.meta_features(sl.refit(models, X, y), X_new)
 
-    print(
-        f"{n:,} rows: the largest frame is "
-        f"{max(len(sl.show.html.frame(story, k)) for k in range(len(story.steps))):,} "
-        "characters",
-        file=sys.stderr,
-    )
     return {
         "the eight steps": steps,
         "fit": lambda: clone(stack).fit(X, y),
+        "fit, two classes": lambda: clone(classifier).fit(X, y > 1),
         "predict": lambda: stack.predict(X_new),
         "compare, nested": fresh(lambda: sl.compare(stack)),
         "compare, test rows": fresh(lambda: sl.compare(stack, X_new, y)),
-        "Platt.fit": lambda: sl.Platt(sklearn.linear_model.RidgeClassifier()).fit(X, y > 1),
-        "walkthrough": lambda: sl.walkthrough(stack, X_new),
-        "one frame": lambda: sl.show.html.frame(story, 4),
-        "to_html": lambda: widget.to_html(folder / "page.html"),
+        "Platt.fit": lambda: sl.Platt(RidgeClassifier()).fit(X, y > 1),
+        "walkthrough": fresh(lambda: sl.walkthrough(stack, X_new).close()),
+        "one frame": lambda: html.frame(widget.story, 4),
+        "to_html": lambda: widget.to_html(FOLDER / "page.html"),
+        "mixer": fresh(lambda: sl.mixer(stack).close()),
         **{
             plot.__name__: drawn(plot)
             for plot in (sl.plot_folds, sl.plot_oof, sl.plot_weights, sl.plot_comparison)
         },
-        "read_table, CSV": lambda: sl.read_table(folder / "table.csv"),
-        "read_table, .xlsx": lambda: sl.read_table(folder / "table.xlsx"),
+        "read_table, CSV with labels": lambda: sl.read_table(path),
         "pick": lambda: sl.pick(table, "y"),
-        "playground": lambda: sl.playground(table, "y"),
+        "playground": lambda: sl.playground(table, "y").close(),
     }
 
 
@@ -241,71 +220,100 @@ def peak_bytes(work):
 
 
 def scaling():
-    print(
-        "\n| call | 100 rows | 20,000 | 200,000 | time grows | memory grows "
-        "|\n|---|---|---|---|---|---|"
-    )
-    with TemporaryDirectory() as a, TemporaryDirectory() as b, TemporaryDirectory() as c:
-        sizes = [
-            public_calls(n, Path(folder)) for n, folder in [(100, a), (20_000, b), (200_000, c)]
-        ]
-        for name in sizes[0]:
-            rounds = [
-                [seconds(calls[name]) for calls in sizes] for _ in range(1 if "xlsx" in name else 5)
-            ]
-            times = np.median(rounds, axis=0)
-            memory = peak_bytes(sizes[2][name]) / peak_bytes(sizes[1][name])
-            print(
-                f"| {name} | {' | '.join(f'{t * 1000:,.0f} ms' for t in times)} | "
-                f"{times[2] / times[1]:.1f}x | {memory:.1f}x |",
-                flush=True,
-            )
+    sizes = {n: public_calls(n) for n in (100, 20_000, 200_000)}
+    for name in sizes[100]:
+        memory = [peak_bytes(calls[name]) for calls in sizes.values()]  # this also warms them up
+        times = {f"{n:,} rows (ms)": 1000 * seconds(calls[name]) for n, calls in sizes.items()}
+        _, middle, large = times.values()
+        yield name, times | {"time grows": large / middle, "memory grows": memory[2] / memory[1]}
 
 
 def lasting():
-    print(
-        "\n| control changes | widgets | figures | stored fits | Python's memory "
-        "|\n|---|---|---|---|---|"
-    )
-    rng, play, steps = (
-        random.Random(0),
-        sl.playground(preset="concrete", rows=100),
-        sl.walkthrough(),
-    )
+    rng, play = random.Random(0), sl.playground(preset="concrete", rows=100)
+    steps, mixer = sl.walkthrough(), sl.mixer()
     menus = [play.choices.menus[name] for name in ("matrix", "folds", "kind", "meta", "new_rows")]
-    tracemalloc.start()
+    gc.collect()
+    before = len(gc.get_objects())
     for change in range(1, 501):
         if change % 5 == 0:
             play.new_split.click()
         elif change % 5 == 1:
-            steps.weight.value = rng.uniform(55, 75)
+            steps.do("cell", rng.uniform(55, 75), 1)
+        elif change % 5 == 2:
+            mixer.do("drop", [rng.uniform(0, 10), rng.uniform(1, 5)], 5)
         else:
-            menu = rng.choice([*menus, steps.folds, steps.meta])
+            menu = rng.choice(menus)
             menu.index = (menu.index + 1) % len(menu.options)
         if change in (50, 250, 500):
             gc.collect()
-            counts = (
-                len(ipywidgets.widgets.widget._instances),
-                len(plt.get_fignums()),
-                len(play._fits),
+            yield (
+                f"{change} changes",
+                {
+                    "widgets": len(ipywidgets.widgets.widget._instances),
+                    "figures": len(plt.get_fignums()),
+                    "more Python objects": len(gc.get_objects()) - before,
+                },
             )
-            print(
-                f"| {change} | {' | '.join(map(str, counts))} | "
-                f"{tracemalloc.get_traced_memory()[0] / 1e6:.1f} MB |",
-                flush=True,
-            )
-    tracemalloc.stop()
 
 
-PARTS = {part.__name__: part for part in (clicking, fitting, starting, scaling, lasting)}
+def span(values):
+    ends = [min(values), max(values)]
+    decimals = 0 if ends[0] >= 20 else 1 if ends[0] >= 2 else 2
+    return "–".join(dict.fromkeys(f"{end:,.{decimals}f}" for end in ends))
 
-if __name__ == "__main__":
-    os.environ["TQDM_DISABLE"] = "1"
+
+def print_table(rows):
+    """`rows` holds each run's figures, by what was measured."""
+    heads = None
+    for what, runs in rows.items():
+        if heads != (heads := list(runs[0])):
+            print(f"\n| what | {' | '.join(heads)} |\n|{'---|' * (len(heads) + 1)}")
+        print(f"| {what} | {' | '.join(span([run[head] for run in runs]) for head in heads)} |")
+
+
+PARTS = [
+    stepping,
+    dragging,
+    what_if,
+    fitting,
+    starting,
+    reading,
+    teaching,
+    scaling,
+    lasting,
+    accuracy,
+]
+
+
+def main():
+    parts, parser = {part.__name__: part for part in PARTS}, argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; the default is all")
+    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--lang", default="en")
+    asked = parser.parse_args()
+    if unknown := set(asked.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()!r}; choose from {', '.join(parts)}")
+    setup = "import stacklearn as sl" + f"; sl.set_language({asked.lang!r})" * (asked.lang != "en")
+    exec(setup, {})
+    # A booster's threads wait for each other, so any other work on the machine would swamp it.
+    threadpool_limits(1)
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", BENCHMARK_SETUP=setup)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     plt.switch_backend("Agg")
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
-        f"scikit-learn {sklearn.__version__}\n"
+        f"scikit-learn {sklearn.__version__}, pandas {pd.__version__}, language {asked.lang}"
     )
-    print("| what | ours | peer | ours ÷ peer | sooner |\n|---|---|---|---|---|")
-    for name in sys.argv[1:] or PARTS:
-        PARTS[name]()
+    for name in asked.parts or parts:
+        rows, loads = defaultdict(list), []
+        for _ in range(asked.runs):
+            for what, figures in parts[name]():
+                rows[what].append(figures)
+            loads += [f"{os.getloadavg()[0]:.1f}"] if hasattr(os, "getloadavg") else []
+        print(f"\n{name}, with load averages of {', '.join(loads)}")
+        print_table(rows)
+        sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main()
