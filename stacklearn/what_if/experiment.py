@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 from sklearn.model_selection import (
     GroupShuffleSplit,
     KFold,
@@ -19,7 +20,11 @@ from .. import steps
 from ..data.dataset import Dataset
 from ..data.ready import Prepare
 from ..engine.folds import InSample
-from ..judging.answers import Trial
+from ..engine.jobs import Memory
+from ..engine.records import Fits
+from ..engine.rows import row_labels
+from ..guards.data import checked_target
+from ..judging.answers import Trial, all_answers
 from ..judging.compare import Comparison, compare, compare_on, own_trial, unseen_trial
 from ..language import refusal
 from ..stack import Stack, StackClassifier, StackRegressor
@@ -81,11 +86,25 @@ def _run(
         if test is None:
             trial, comparison = own_trial(stack), compare(stack)
         else:
-            trial = unseen_trial(stack, test.X, test.y)
+            trial = _tested(stack, test, memory)
             comparison = compare_on(stack, trial)
     said = {str(w.message).split("\n")[0]: 1 for w in caught if issubclass(w.category, UserWarning)}
     code = _code(problem, split, stack, grouped)
     return Experiment(problem, settings, stack, test, trial, comparison, code, list(said))
+
+
+def _tested(stack: Stack, test: Dataset, memory: Memory) -> Trial:
+    """As `unseen_trial`, but the same copies are asked about the test rows only once."""
+    if stack.folds_.holdout:
+        return unseen_trial(stack, test.X, test.y)
+    blocks = []
+    for columns, fits in stack.final_fits_.by_model().items():
+        if (key := ("tested", columns.name, *(fit.fold.key for fit in fits))) not in memory:
+            memory[key] = steps.meta_features(Fits(fits), test.X)
+        blocks.append(memory[key])
+    answers = all_answers(stack, stack.final_estimator_, pd.concat(blocks, axis=1), test.X)
+    y = checked_target(test.y, test.X, test.classes, "y_test")
+    return Trial(test.X, y, None, answers, row_labels(test.X, test.y))
 
 
 def _stack(problem: Problem, settings: Settings, train: Dataset) -> Stack:
