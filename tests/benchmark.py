@@ -34,6 +34,7 @@ from stacks import CLASSIFIERS, REGRESSORS
 from threadpoolctl import threadpool_limits
 
 import stacklearn as sl
+from stacklearn.language import current
 from stacklearn.show import html
 from stacklearn.what_if.presets import HOUSE_MODELS
 
@@ -144,7 +145,7 @@ def reading():
     peers = {".csv": pd.read_csv, ".xlsx": partial(pd.read_excel, engine="calamine")}
     for n, suffix, mixed in [
         (100, ".csv", True), (100_000, ".csv", False), (100_000, ".csv", True),
-        (100, ".xlsx", True), (200_000, ".xlsx", True),
+        (100, ".xlsx", True), (20_000, ".xlsx", True), (200_000, ".xlsx", True),
     ]:  # fmt: skip
         what = f"read_table: {suffix}, {n:,} rows of numbers{', labels and gaps' * mixed}"
         path = table_file(n, suffix, mixed)
@@ -152,12 +153,12 @@ def reading():
             what,
             partial(sl.read_table, path),
             partial(peers[suffix], path),
-            1 if n > 100_000 else 7,
+            1 if n > 100_000 else 5,
         )
 
 
 def teaching():
-    for n in (60, 1000):
+    for n in (60, 600):
         answers = sl.worksheets(n).key.reset_index()
         answers.iloc[::2, 1:] += 1  # half of the class is wrong
         calls = {
@@ -166,6 +167,9 @@ def teaching():
         }
         for name, call in calls.items():
             yield f"{n:,} worksheets: {name}", {"time (ms)": 1000 * seconds(call)}
+    with TemporaryDirectory() as folder:
+        site = python("-m", "stacklearn", "--site", folder, "--lang", current())
+        yield "The site", {"time (ms)": 1000 * seconds(site)}
 
 
 def public_calls(n):
@@ -176,10 +180,11 @@ def public_calls(n):
     table, path = X.assign(kind=rng.choice(list("abc"), n), y=y), table_file(n, ".csv", True)
     stack, X_new = sl.StackRegressor(models).fit(X, y), X + 0.5
     classifier = sl.StackClassifier([("logistic", LogisticRegression()), ("Bayes", GaussianNB())])
+    memory, fits = stack.recipe_.memory, dict(stack.recipe_.memory)
     widget = sl.walkthrough(stack, X_new)
 
     def fresh(work):
-        return lambda: (stack.recipe_.memo.clear(), work())
+        return lambda: (memory.clear(), memory.update(fits), work())
 
     def drawn(plot):
         return fresh(lambda: (plot(stack).figure.savefig(io.BytesIO()), plt.close("all")))
@@ -223,7 +228,8 @@ def scaling():
     sizes = {n: public_calls(n) for n in (100, 20_000, 200_000)}
     for name in sizes[100]:
         memory = [peak_bytes(calls[name]) for calls in sizes.values()]  # this also warms them up
-        times = {f"{n:,} rows (ms)": 1000 * seconds(calls[name]) for n, calls in sizes.items()}
+        rounds = [[1000 * seconds(calls[name]) for calls in sizes.values()] for _ in range(3)]
+        times = {f"{n:,} rows (ms)": ms for n, ms in zip(sizes, np.median(rounds, axis=0))}
         _, middle, large = times.values()
         yield name, times | {"time grows": large / middle, "memory grows": memory[2] / memory[1]}
 
@@ -258,7 +264,7 @@ def lasting():
 
 def span(values):
     ends = [min(values), max(values)]
-    decimals = 0 if ends[0] >= 20 else 1 if ends[0] >= 2 else 2
+    decimals = 0 if ends[0] >= 20 or isinstance(ends[0], int) else 1 if ends[0] >= 2 else 2
     return "–".join(dict.fromkeys(f"{end:,.{decimals}f}" for end in ends))
 
 
@@ -289,12 +295,12 @@ def main():
     parts, parser = {part.__name__: part for part in PARTS}, argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; the default is all")
     parser.add_argument("--runs", type=int, default=1)
-    parser.add_argument("--lang", default="en")
+    parser.add_argument("--lang", default="en", choices=["en", "ja"])
     asked = parser.parse_args()
     if unknown := set(asked.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()!r}; choose from {', '.join(parts)}")
-    setup = "import stacklearn as sl" + f"; sl.set_language({asked.lang!r})" * (asked.lang != "en")
-    exec(setup, {})
+    sl.set_language(asked.lang)
+    setup = f"import stacklearn as sl; sl.set_language({asked.lang!r})"
     # A booster's threads wait for each other, so any other work on the machine would swamp it.
     threadpool_limits(1)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", BENCHMARK_SETUP=setup)

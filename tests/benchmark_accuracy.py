@@ -23,7 +23,7 @@ MODEL_SETS = [
     [LOGISTIC, ("forest", RandomForestClassifier(15, random_state=0))],
     [BAYES, KNN, ("tree", DecisionTreeClassifier(random_state=0))],
 ]
-SIZES, SEEDS = (40, 120, 600), (0, 1)
+SIZES, SEEDS = (40, 120, 600), range(4)
 
 
 def binned(X, y, classes):
