@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from . import datasets, migration  # noqa: F401 (migration is imported for old pickles)
 from .engine.folds import InSample
 from .judging.compare import compare
-from .language import _
+from .language import _, set_language
 from .models import ConvexBlend, LogOddsBlend, NonNegativeBlend, Platt
 from .stack import StackClassifier, StackRegressor
 from .steps import (
@@ -53,7 +53,7 @@ __all__ = [
     "meta_weights", "StackClassifier", "StackRegressor", "Platt", "InSample", "LogOddsBlend",
     "NonNegativeBlend", "ConvexBlend", "compare", "walkthrough", "playground", "plot_folds",
     "plot_oof", "plot_weights", "plot_comparison", "datasets", "read_table", "pick", "ready_models",
-    "Prepare", "check", "on_screen", "save_predictions", "mixer", "worksheets",
+    "Prepare", "check", "on_screen", "save_predictions", "mixer", "set_language", "worksheets",
 ]  # fmt: skip
 
 

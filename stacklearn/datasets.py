@@ -15,6 +15,12 @@ def _read(name: str) -> pd.DataFrame:
     return pd.read_csv(SHIPPED / name)
 
 
+def _shipped(name: str, X: pd.DataFrame) -> pd.DataFrame:
+    """Marked, so that pictures translate its names. They never translate a user's own."""
+    X.attrs["shipped"] = name
+    return X
+
+
 def height_weight() -> Dataset:
     """Six people to learn from, and three new people to predict.
 
@@ -22,10 +28,9 @@ def height_weight() -> Dataset:
     (6, 2)
     """
     people = pd.RangeIndex(1, 7, name="person")
+    sizes = {"height": [170, 158, 162, 165, 149, 178], "weight": [64, 49, 53, 58, 50, 80]}
     return Dataset(
-        pd.DataFrame(
-            {"height": [170, 158, 162, 165, 149, 178], "weight": [64, 49, 53, 58, 50, 80]}, people
-        ),
+        _shipped("height_weight", pd.DataFrame(sizes, people)),
         pd.Series(["male", "female", "female", "male", "female", "male"], people, name="sex"),
         _(
             "Height (cm), weight (kg) and sex of six people, and three new people. From the "
@@ -43,7 +48,7 @@ def nhanes() -> Dataset:
     """Real heights and weights."""
     table = _read("nhanes_adults.csv")
     return Dataset(
-        table.drop(columns="sex"),
+        _shipped("nhanes", table.drop(columns="sex")),
         table["sex"],
         _(
             "Height, weight and sex of 5,175 US adults aged 20 and over. CDC, NHANES 2017-2018, "
@@ -57,7 +62,7 @@ def ames() -> Dataset:
     """House sales. y is the natural log of the price, and `groups` is the neighbourhood."""
     table = _read("ames.csv")
     return Dataset(
-        table.drop(columns=["neighborhood", "sale_price"]),
+        _shipped("ames", table.drop(columns=["neighborhood", "sale_price"])),
         # Processors differ in a logarithm's last bit, which is enough to change a deep tree.
         np.log(table["sale_price"]).round(8).rename("log_price"),
         _(
@@ -73,7 +78,7 @@ def concrete() -> Dataset:
     """Concrete mixes and how strong they turn out."""
     table = _read("concrete.csv")
     return Dataset(
-        table.drop(columns="compressive_strength"),
+        _shipped("concrete", table.drop(columns="compressive_strength")),
         table["compressive_strength"],
         _(
             "1,030 concrete mixes and their compressive strength. I-Cheng Yeh (1998), UCI Machine "
@@ -88,7 +93,7 @@ def co2() -> Dataset:
     table = _read("co2.csv").set_index("date")
     days = (pd.to_datetime(table.index) - pd.Timestamp("1958-01-01")).days
     return Dataset(
-        pd.DataFrame({"year": 1958 + days / 365.25}, table.index),
+        _shipped("co2", pd.DataFrame({"year": 1958 + days / 365.25}, table.index)),
         table["co2"],
         _(
             "2,225 weekly CO2 readings (ppm) at Mauna Loa; weeks without a value are left out. "
@@ -108,7 +113,7 @@ def penguins() -> Dataset:
     features = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
     table = _read("penguins.csv").dropna(subset=features)
     return Dataset(
-        table[features],
+        _shipped("penguins", table[features]),
         table["species"],
         _(
             "342 penguins of three species; two more have no measurements and are left out. "
@@ -123,7 +128,7 @@ def penguin_sexes() -> Dataset:
     """Female or male, from two measurements that say little alone and much together."""
     table = _read("penguins.csv").dropna(subset="sex")
     return Dataset(
-        table[["bill_depth_mm", "body_mass_g"]],
+        _shipped("penguin_sexes", table[["bill_depth_mm", "body_mass_g"]]),
         table["sex"],
         _(
             "The 333 penguins whose sex is known. Gorman and Palmer Station LTER, packaged by "
@@ -139,7 +144,7 @@ def diabetes() -> Dataset:
 
     X, y = load_diabetes(return_X_y=True, as_frame=True)
     return Dataset(
-        X,
+        _shipped("diabetes", X),
         y.rename("progression"),
         _(
             "442 diabetes patients, and how far the disease had progressed a year later. Efron, "

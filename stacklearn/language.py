@@ -1,10 +1,34 @@
 """Every sentence that a user reads passes through here, whole, with named placeholders."""
 
 from collections.abc import Iterable
-from gettext import NullTranslations
+from functools import reduce
+from gettext import NullTranslations, translation
 from itertools import islice
+from pathlib import Path
 
+LOCALE = Path(__file__).with_name("locale")
+LANGUAGES = ["en", *sorted(path.parents[1].name for path in LOCALE.glob("*/*/stacklearn.mo"))]
 catalogue = NullTranslations()  # the current language; this one leaves the English as it is
+
+
+def set_language(language: str) -> None:
+    """Use this language, "en" or "ja", for the widgets, figures and messages made from now on.
+
+    Names that programs rely on, such as those of a table's rows and columns, stay as they are.
+    """
+    global catalogue
+    if language not in LANGUAGES:
+        raise refusal(
+            "There is no language {language!r}. There are {known}.",
+            language=language,
+            known=listed(map(repr, LANGUAGES)),
+        )
+    catalogue = translation("stacklearn", LOCALE, [language], fallback=language == "en")
+
+
+def current() -> str:
+    """The code of the language in use."""
+    return catalogue.info().get("language", "en")
 
 
 def _(message: str, /, **values: object) -> str:
@@ -39,4 +63,5 @@ def listed(items: Iterable, most: int = 8) -> str:
 
 def paragraph(*sentences: str) -> str:
     """Whole sentences, one after another. Empty ones are left out."""
-    return _(" ").join(filter(None, sentences))
+    said = [sentence for sentence in sentences if sentence] or [""]
+    return reduce(lambda first, then: _("{first} {then}", first=first, then=then), said)

@@ -1,51 +1,33 @@
 """The `stacklearn` command: copy the lessons to a working folder, and open the first one."""
 
-import json
+import locale
+import os
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
-from .language import N_, _
+from .course.lessons import copy_lessons, edition, shipped_lessons
+from .language import LANGUAGES, N_, _, current, refusal, set_language
 
-USAGE = N_("""usage: stacklearn [FOLDER] [JupyterLab options]
+USAGE = N_("""usage: stacklearn [FOLDER] [--lang en|ja] [--site] [--no-solutions] [options]
 
 Copies the lessons into FOLDER (default: stacklearn-lessons) and opens lesson 1 in JupyterLab.
-A file that is already there is never overwritten. Options such as --port=8890 or --no-browser
-go to JupyterLab; `jupyter lab --help` lists them.""")
+A file that is already there is never overwritten.
+
+  --lang en|ja     Choose the language. The default is the system's.
+  --site           Write the course into FOLDER as web pages that need no Python.
+  --no-solutions   Write the lessons without their solutions, to hand out, and open nothing.
+
+Other options, such as --port=8890 or --no-browser, go to JupyterLab.""")
 
 # JupyterLab drops the connection, with no message, when an upload is larger than this.
 UPLOAD_BYTES = 200 * 2**20
 
 
-def shipped_lessons() -> list[Path]:
-    package = Path(__file__).parent
-    in_wheel, in_checkout = package / "lessons", package.parent / "notebooks"
-    return sorted((in_wheel if in_wheel.is_dir() else in_checkout).glob("[0-9][0-9]_*.ipynb"))
-
-
-def _cells(notebook: Path) -> list[str] | None:
-    """What a notebook says. Running it changes only the outputs, and that is not a difference."""
-    try:
-        return ["".join(cell["source"]) for cell in json.loads(notebook.read_bytes())["cells"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-
-
-def copy_lessons(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for lesson in shipped_lessons():
-        try:
-            with open(folder / lesson.name, "xb") as copy:
-                copy.write(lesson.read_bytes())
-        except FileExistsError:
-            if _cells(folder / lesson.name) != _cells(lesson):
-                print(
-                    _(
-                        "Kept your {name}, which differs from the shipped lesson. For a fresh "
-                        "copy, rename yours and run stacklearn again, or run: stacklearn "
-                        "NEW_FOLDER",
-                        name=lesson.name,
-                    )
-                )
+def system_language() -> str:
+    named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    code = (next(filter(None, named), None) or locale.getlocale()[0] or "")[:2].lower()
+    return code if code in LANGUAGES else "en"
 
 
 def split_arguments(arguments: list[str], flags: set[str]) -> tuple[Path, list[str]]:
@@ -57,30 +39,64 @@ def split_arguments(arguments: list[str], flags: set[str]) -> tuple[Path, list[s
     return Path("stacklearn-lessons"), arguments
 
 
-def main() -> None:
-    if {"-h", "--help"} & set(sys.argv):
-        print(_(USAGE))
-        return
+def open_lessons(arguments: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
-    folder, options = split_arguments(sys.argv[1:], {"allow-root", *LabApp.flags})
-    try:
-        copy_lessons(folder)
-    except OSError as error:
-        sys.exit(
-            _(
-                "Cannot put the lessons in {folder}: {error}. Choose another folder.",
-                folder=folder,
-                error=error.strerror,
-            )
-        )
-    print(_("The lessons are in {folder}", folder=folder.resolve()), flush=True)
+    folder, options = split_arguments(arguments, {"allow-root", *LabApp.flags})
+    copy_lessons(folder)
+    print(_("The lessons are in {folder}", folder=edition(folder.resolve())), flush=True)
+    # On a busy machine, a booster's threads would spin while they wait, and fit ten times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    first = edition(Path()) / shipped_lessons()[0].name
     ours = {
         "ServerApp.root_dir": folder.resolve(),
-        "LabApp.default_url": f"/lab/tree/{shipped_lessons()[0].name}",
+        "LabApp.default_url": f"/lab/tree/{first.as_posix()}",
         "ServerApp.tornado_settings": {"websocket_max_message_size": UPLOAD_BYTES},
     }
     given = {option.split("=")[0] for option in options}
     LabApp.launch_instance(
         [f"--{key}={value}" for key, value in ours.items() if f"--{key}" not in given] + options
     )
+
+
+def hand_out(arguments: list[str], site: bool, solutions: bool) -> None:
+    if len(arguments) != 1 or arguments[0].startswith("-"):
+        raise refusal("Name one folder to write to, as in: stacklearn --site my-course")
+    folder = Path(arguments[0]).expanduser().resolve()
+    if site:
+        from .course.site import write_site
+
+        write_site(folder, solutions)
+        print(_("The site is ready. Open {page}", page=edition(folder) / "index.html"))
+    else:
+        copy_lessons(folder, solutions)
+        print(_("The lessons are in {folder}", folder=edition(folder)))
+
+
+def main() -> None:
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang", nargs="?", const="")
+    parser.add_argument("--site", nargs="?", const="")
+    parser.add_argument("--no-solutions", action="store_true")
+    parser.add_argument("-h", "--help", action="store_true")
+    asked, rest = parser.parse_known_args()
+    try:
+        set_language(system_language())
+        set_language(current() if asked.lang is None else asked.lang)
+        if asked.help:
+            print(_(USAGE))
+        elif asked.site is not None or asked.no_solutions:
+            folders = [asked.site] * bool(asked.site) + rest
+            hand_out(folders, asked.site is not None, not asked.no_solutions)
+        else:
+            open_lessons(rest)
+    except ValueError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(
+            _(
+                "Cannot write {path}: {error}. Choose another folder.",
+                path=error.filename,
+                error=error.strerror,
+            )
+        )

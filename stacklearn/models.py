@@ -59,6 +59,8 @@ class LogOddsBlend(ClassifierMixin, BaseEstimator):
         self.pull = pull
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        if not (isinstance(self.pull, int | float | np.number) and 0 <= self.pull < np.inf):
+            raise refusal("pull must be a number of at least 0, such as 1.5.")
         y, counts = checked_target(y, X, classes=True), checked_weights(sample_weight, X)
         counts = np.ones(len(y)) if counts is None else counts
         counts = counts / min(counts[counts > 0].mean(), 1)  # shares are scaled up to rows

@@ -114,7 +114,8 @@ class Lab:
         self.page.wait_for_timeout(500)
         script = """async code => {
             const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-            const reply = await kernel.requestExecute({code: "", user_expressions: {it: code}}).done;
+            const asked = {code: "", user_expressions: {it: code}};
+            const reply = await kernel.requestExecute(asked).done;
             return reply.content.user_expressions.it.data["text/plain"];
         }"""
         return float(self.page.evaluate(script, f"float({expression})"))

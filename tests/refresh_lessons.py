@@ -31,9 +31,9 @@ def refresh(path):
 
 
 if __name__ == "__main__":
-    os.environ["TQDM_DISABLE"] = "1"
-    for lesson in LESSONS:
+    os.environ.update(TQDM_DISABLE="1", OMP_WAIT_POLICY="passive")
+    for lesson in [*LESSONS, *sorted(LESSONS[0].parent.glob("[a-z]*/*.ipynb"))]:
         if not sys.argv[1:] or lesson.name[1] in sys.argv[1:]:
             start = time.perf_counter()
             refresh(lesson)
-            print(f"{lesson.name}: {time.perf_counter() - start:.1f} s")
+            print(f"{lesson.parent.name}/{lesson.name}: {time.perf_counter() - start:.1f} s")

@@ -295,7 +295,7 @@ def test_every_control_of_the_playground(lab, theme, tmp_path):
     expect(widget).to_contain_text("We know “body_mass_g”")
     press(widget, "Data")
     (tmp_path / "letter.txt").write_text("Dear all,\nhere it is.\nThanks\n")
-    for again in range(2):
+    for _ in range(2):
         with lab.page.expect_file_chooser() as chooser:
             widget.get_by_role("button", name="Upload").click()
         chooser.value.set_files(tmp_path / "letter.txt")

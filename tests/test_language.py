@@ -9,13 +9,12 @@ import pytest
 from babel.messages.extract import extract_from_dir
 from common import ROOT, Page
 from stacks import example
+from translate import KEYWORDS, METHODS
 
 import stacklearn as sl
 from stacklearn import language
 
 PACKAGE = ROOT / "stacklearn"
-KEYWORDS = dict.fromkeys(["_", "N_", "say", "refusal"]) | {"ngettext": (1, 2)}
-METHODS = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 
 
 class Blanks(NullTranslations):

@@ -11,7 +11,8 @@ import pytest
 from common import ROOT
 from lab import server
 
-from stacklearn.launch import copy_lessons, shipped_lessons, split_arguments
+from stacklearn.course.lessons import copy_lessons, shipped_lessons
+from stacklearn.launch import split_arguments
 
 
 def test_a_lesson_is_never_overwritten_and_an_edited_one_is_pointed_out(tmp_path, capsys):

@@ -212,8 +212,10 @@ def predictions_from(lines, folder, data, stack):
 def test_a_rows_prediction_does_not_depend_on_its_file(tmp_path, seed):
     rng = np.random.default_rng(seed)
     columns = {
-        "code": ["1", "2", "3", "A", "B", "C", "D", ""], "size": ["1.0", "2.5", "big", "huge", "NA", "None"],
-        "alley": ["NA", "paved", ""], "area": ["50", "70.5", "NA", "", "90"], "zip": ["00519", "10001"],
+        "code": ["1", "2", "3", "A", "B", "C", "D", ""],
+        "size": ["1.0", "2.5", "big", "huge", "NA", "None"],
+        "alley": ["NA", "paved", ""], "area": ["50", "70.5", "NA", "", "90"],
+        "zip": ["00519", "10001"],
         "share": ["5%", "7.5%", ""], "ok": ["TRUE", "FALSE", ""],
     }  # fmt: skip
     table = pd.DataFrame({name: rng.choice(cells, 200) for name, cells in columns.items()})

@@ -289,7 +289,7 @@ def test_a_failed_upload_changes_nothing_and_can_be_dismissed(with_a_class, cont
     widget = with_a_class
     widget.columns.target.value = "weight_kg"
     before = picture(widget), widget.preview.value
-    for again in range(2):
+    for _ in range(2):
         upload(widget, "letter.txt", content)
         assert "letter.txt" in message(widget) and (picture(widget), widget.preview.value) == before
         widget.dismiss.click()

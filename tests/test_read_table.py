@@ -196,7 +196,8 @@ def test_a_cell_with_a_type_is_not_parsed_again(tmp_path):
 @pytest.mark.parametrize("n", [4, 400])
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("cp932", ["はい", "いいえ"]), ("cp932", ["男性", "女性"]), ("cp932", ["男", "女"]), ("cp932", ["A型", "B型"]),
+    [("cp932", ["はい", "いいえ"]), ("cp932", ["男性", "女性"]),
+     ("cp932", ["男", "女"]), ("cp932", ["A型", "B型"]),
      ("cp1252", ["Müller", "Bo"]), ("cp1252", ["it’s fine", "no"]), ("cp1252", ["José", "Zoë"])],
 )  # fmt: skip
 def test_an_old_encoding_is_read_and_named(read, encoding, words, n):

@@ -1,1 +1,1 @@
-"""The exercises' checkers. Each works out the right answer, and the usual wrong ones, itself."""
+"""The course: its lessons, the exercises' checkers, the worksheets and the site."""

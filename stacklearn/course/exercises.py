@@ -182,7 +182,7 @@ def two_model_average(answer: Any) -> str:
         "Take the mean of the linear and kNN columns of test_matrix, and give its MSE against "
         "y_test."
     )
-    expect(answer, [truth, round(truth, 3)], mistakes, method, 6e-5)
+    expect(answer, [truth, round(truth, 3)], mistakes, method, 6e-5, slack=0.002)
     return _("That is lower than the mean of the two models’ errors, because they disagree.")
 
 
@@ -286,7 +286,8 @@ def useful_partner(answer: Any) -> str:
     errors, alike = compare(stack)["MSE"], stack.oof_.sub(mixes.y, axis=0).corr().iloc[0, 1]
     gain = 1 - errors["stack"] / errors["kNN"]
     facts = _(
-        "Alone, its MSE is {yours} against kNN’s {theirs}, and the two models’ errors have a "
+        "Over folds of all the rows, its own MSE is {yours} against kNN’s {theirs}, and their "
+        "errors have a "
         "correlation of {alike:.2f}.",
         yours=figure(errors["yours"]),
         theirs=figure(errors["kNN"]),
@@ -299,7 +300,7 @@ def useful_partner(answer: Any) -> str:
     need(
         gain >= 0.2, paragraph(short, facts, _("A partner helps more the lower both of those are."))
     )
-    return paragraph(_("The error falls by {gain:.0%}.", gain=gain), facts)
+    return paragraph(_("The stack has {gain:.0%} less error than kNN.", gain=gain), facts)
 
 
 def mended_stack(answer: Any) -> str:

@@ -10,7 +10,8 @@ import pandas as pd
 from sklearn.dummy import DummyRegressor
 from sklearn.neighbors import KNeighborsRegressor
 
-from ..language import _, ngettext, refusal
+from ..guards.choices import checked_path
+from ..language import ngettext, refusal
 from ..show.html import render
 from ..steps import assemble, make_folds, meta_features, out_of_fold, refit
 from .sheet_marks import Marks, mark_class
@@ -121,15 +122,7 @@ class Worksheets:
         path: a name that ends in .html.
         key: fill in the answers, and show the seed.
         """
-        path = Path(path).expanduser()
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise refusal(
-                'Give the page a name that ends in .html, such as "{name}.html".', name=path.stem
-            )
-        if not path.parent.is_dir():
-            raise FileNotFoundError(
-                _("There is no folder {folder}. Make it, or choose another.", folder=path.parent)
-            )
+        path = checked_path(path, ".html", ".htm")
         keys = self._key if key else {}
         page = render("worksheet", sheets=self._sheets, keys=keys, folds=FOLDS, seed=self.seed)
         path.write_text(page, encoding="utf-8")

@@ -27,7 +27,7 @@ SUMMARY = re.compile(
     r"|中央値|標準偏差|最[大小高低][点値]?)[:.]?"
 )
 ALSO_A_NAME = {"max": np.nanmax, "min": np.nanmin}
-NOTE = re.compile(r"(?i)[*※#†(]|(notes?|source|n\.b\.)\b.|注|出典|備考|(\S+ ){3}.*")
+NOTE = re.compile(r"(?i)[*※#†(]|(notes?|source|n\.b\.)\b.|注|出典|備考|(\S+ ){3}.*[.:]|(\S+ ){6}")
 
 
 def table_of(

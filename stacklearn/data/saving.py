@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.rows import Data, as_table
+from ..guards.choices import checked_path
 from ..guards.data import check_rows
 from ..language import _, ngettext, paragraph
 from ..stack import Stack, check_fitted_stack
@@ -32,6 +33,7 @@ def save_predictions(
     """
     check_fitted_stack(stack)
     check_rows(new_rows)
+    wanted = path = checked_path(path, ".csv", ".txt")
     table, target, features = as_table(new_rows), stack.recipe_.target, stack.fits_[0].features
     if features is not None and hasattr(new_rows, "columns"):
         new_rows = table.filter(features.map(str)).rename(
@@ -40,7 +42,8 @@ def save_predictions(
     said = stack.predict(new_rows)
     others = table.drop(columns=[*as_table(new_rows), target], errors="ignore")
     ids = [name for name in others if ID_NAME.search(name)] + unusual(others)[0]
-    ids += [name for name in others if others[name].is_unique and others[name].notna().all()]
+    first = others.filter(table.columns[:1]).select_dtypes(exclude="floating")
+    ids += [name for name in first if first[name].is_unique and first[name].notna().all()]
     if id_column := id_column or next(iter(ids), None):
         check_column(table, id_column)
     names = table[id_column] if id_column else table.index
@@ -50,7 +53,6 @@ def save_predictions(
     )
     # Excel needs the mark of utf-8-sig to read other letters, and competitions do not expect it.
     content = text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
-    wanted = path = Path(path).expanduser()
     for number in count(2):
         if overwrite or not path.exists() or path.read_bytes() == content:
             break

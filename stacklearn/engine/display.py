@@ -4,11 +4,13 @@ from html import escape
 
 import pandas as pd
 
+from ..language import current
+
 
 def table_html(table: pd.DataFrame, caption: str) -> str:
     """A table under a caption. The two classes stop Jupyter from reading $...$ as a formula."""
     body = table.to_html(max_rows=20, max_cols=20, na_rep="", border=0)
-    words = f"<p>{escape(caption)}</p>" if caption else ""
+    words = f'<p lang="{current()}">{escape(caption)}</p>' if caption else ""
     return f'<div class="tex2jax_ignore mathjax_ignore">{words}{body}</div>'
 
 

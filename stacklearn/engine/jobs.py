@@ -1,5 +1,6 @@
 """Running many fits: in parallel, with a progress bar, and never the same one twice."""
 
+import sys
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -37,7 +38,10 @@ def _spread(jobs: list[partial[Fit]], n_jobs: int | None) -> list[Fit]:
         streams = getattr(get_active_backend()[0], "supports_return_generator", False)
         parallel = Parallel(n_jobs, return_as="generator" if streams else "list")
         fits = parallel(delayed(job)() for job in jobs)
-    return list(tqdm(fits, _("Fitting"), len(jobs), unit="", delay=QUIET_SECONDS, leave=False))
+    stream = (
+        sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    )  # a notebook paints stderr red
+    return list(tqdm(fits, _("Fitting"), len(jobs), False, stream, unit="", delay=QUIET_SECONDS))
 
 
 def _reuse(fit: Fit, job: partial[Fit]) -> Fit:

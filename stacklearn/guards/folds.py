@@ -128,9 +128,9 @@ def declared_about(X: Data, overruled: bool) -> Structure:
         return Structure()
     if (known := declared.about(X)) is None and not overruled:
         raise refusal(
-            "These rows were picked with a group or time column, and have since been renumbered "
-            "or changed, so their groups or times are lost. Pick them again after the change, or "
-            "give groups= or a splitter as cv."
+            "These rows came with groups or a time order, and have since been renumbered or "
+            "changed, so those are lost. Pick them again after the change, or give groups= or a "
+            "splitter as cv."
         )
     return known or Structure()
 

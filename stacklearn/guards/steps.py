@@ -44,13 +44,14 @@ def checked(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(step)
     def guarded(*args: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         for wrong in keywords.keys() - signature.parameters.keys():
-            near = get_close_matches(wrong, signature.parameters, 1) or signature.parameters
+            near = get_close_matches(wrong, signature.parameters, 1)
+            message = N_("{step} has no argument {wrong!r}. Did you mean {near}?")
             raise TypeError(
                 _(
-                    "{step} has no argument {wrong!r}. Did you mean {near}?",
+                    message if near else N_("{step} has no argument {wrong!r}. It takes {near}."),
                     step=step.__name__,
                     wrong=wrong,
-                    near=_(" or ").join(near),
+                    near=listed(near or signature.parameters, 20),
                 )
             )
         given = signature.bind(*args, **keywords)

@@ -58,19 +58,21 @@ def over_test_rows(
 
     if groups is not None and len(sizes) < LEAST_GROUPS:
         doubt = ngettext(
-            "The test rows are only {n} group, and it takes {least}.",
-            "The test rows are only {n} groups, and it takes {least}.",
+            "The test rows are only {n} group, and a verdict needs {least}.",
+            "The test rows are only {n} groups, and a verdict needs {least}.",
             len(sizes),
             least=LEAST_GROUPS,
         )
     elif groups is None and time is not None and n < LEAST_IN_TIME:
         doubt = _(
-            "The {n} test rows are one short stretch of time, and it takes {least}.",
+            "The {n} test rows are one short stretch of time, and a verdict needs {least}.",
             n=n,
             least=LEAST_IN_TIME,
         )
     elif n < LEAST_ROWS:
-        doubt = _("There are too few test rows: {n}, and it takes {least}.", n=n, least=LEAST_ROWS)
+        doubt = _(
+            "There are too few test rows: {n}, and a verdict needs {least}.", n=n, least=LEAST_ROWS
+        )
     return Noise(moves.std(), margin, doubt)
 
 

@@ -6,7 +6,7 @@ from ..judging.answers import base_answer
 from ..language import _
 from ..story.dials import Dials
 from ..story.plots import GRID, FeatureSpace, Point
-from ..story.text import Panel, cell, decimals_for, number, spaced
+from ..story.text import Panel, decimals_for, number, spaced
 from ..story.weighing import Weighing
 
 MOST_MAPS, MATRIX_ROWS = 4, 60
@@ -42,7 +42,11 @@ def panels(dials: Dials, space: FeatureSpace, errors: list[float]) -> list[Panel
         None if each["says"] is None else each["says"].round(3).ravel().tolist() for each in models
     ]
     decimals = [decimals_for((high - low) / (GRID - 1), 2) for low, high in (whole.x, whole.y)]
-    dials.more |= {"says": says, "labels": list(map(cell, view.classes)), "places": decimals}
+    dials.more |= {
+        "says": says,
+        "labels": list(map(view.words.cell, view.classes)),
+        "places": decimals,
+    }
     value, rest = (
         _("value"),
         _("the features and the intercept") if view.recipe.passthrough else _("intercept"),

@@ -80,9 +80,14 @@ class Picture:
         rows = [first[:-1], first[-1:] + second, third] if first else [second, third]
         if not first and not self.is_curve:
             rows = [second + third[:1], third[1:]]
+        sliders = self.dials.sliders()
+        if self.is_map and not sliders["note"]:
+            sliders["note"] = _(
+                "A small correction is added, so weights of 1 and 0 are not quite one model alone."
+            )
         return {
             "warning": view.stack.cautions(),
-            "sliders": self.dials.sliders(),
+            "sliders": sliders,
             "score": self._score(),
             "rows": rows,
             "remarks": self._remarks(),

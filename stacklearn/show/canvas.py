@@ -1,6 +1,7 @@
 """From a plot in data units to pixels: ticks, paths, and labels that keep out of the way."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 from unicodedata import east_asian_width
@@ -20,6 +21,17 @@ def text_width(text: str, size: float = 12) -> float:
 
 def fitted(text: str, pixels: float) -> str:
     return short(text, int(len(text) * pixels / (text_width(text) or 1)))
+
+
+def wrap(text: str, letters: int) -> list[str]:
+    """Lines as wide as so many Latin letters. In Japanese a line can end at any letter, but a
+    bracket or a full stop stays with its neighbour."""
+    lines = [""]
+    for piece in re.findall(r"[「（]*(?:[^\s\u3000-\uffff]{1,30}|\S)[」）、。：ー]* *", text):
+        if text_width(lines[-1] + piece.rstrip()) > text_width("n" * letters):
+            lines.append("")
+        lines[-1] += piece
+    return [line.rstrip() for line in lines if line]
 
 
 def ticks(low: float, high: float) -> list[tuple[float, str]]:

@@ -3,7 +3,6 @@
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from textwrap import fill, wrap
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -21,6 +20,7 @@ from ..stack import Stack, check_fitted_stack
 from ..story import bars, sentences, tables
 from ..story.text import Panel, cell, short, spaced
 from ..story.view import View, hues_of
+from .canvas import wrap
 from .palette import HUES, PALETTE
 
 MOST_ROWS, MOST_NUMBERED_ROWS, MOST_BARS = 200, 12, 30
@@ -45,7 +45,7 @@ def _axes(ax: Axes | None, height: float, width: float = 7.5) -> Axes:
 def _finish(ax: Axes, stack: Stack, title: str) -> Axes:
     """Add the title, then make all text plain text that can be Japanese."""
     width = int(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * 10)
-    lines = [fill(line, max(width, 30)) for line in (title, stack.cautions()) if line]
+    lines = [*wrap(title, max(width, 30)), *wrap(stack.cautions(), max(width, 30))]
     ax.set_title("\n".join(lines), loc="left", fontsize="medium")
     for text in ax.findobj(Text):
         text.set(parse_math=False, fontfamily=[*plt.rcParams["font.family"], _japanese_font()])
@@ -72,7 +72,9 @@ def plot_folds(stack: Stack, *, ax: Axes | None = None) -> Axes:
     rows = spaced(view.n, strips["length"])
     ticks = spaced(len(rows), 12 if view.n <= 12 else 5)
     ax.set_xticks(ticks + 0.5, [short(cell(label), 12) for label in view.labels[rows[ticks]]])
-    ax.set(xlim=(0, len(rows)), xlabel=strips["note"] or view.labels.name or _("row"))
+    ax.set(
+        xlim=(0, len(rows)), xlabel=strips["note"] or view.words.shown(view.labels.name) or _("row")
+    )
     patches = [Patch(color=PALETTE[r], label=_(tables.ROLE_NAMES[r])) for r in strips["roles"]]
     ax.legend(handles=patches, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return _finish(ax, stack, _("The folds"))
@@ -95,7 +97,9 @@ def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
     else:
         ax.figure.colorbar(image, ax=ax)
     slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if matrix.shape[1] > 3 else {}
-    heads = [short(name, 30).replace(": ", ": " if slant else "\n") for name in matrix]
+    heads = [
+        short(view.words.shown(name), 30).replace(": ", ": " if slant else "\n") for name in matrix
+    ]
     ax.set_xticks(range(len(heads)), heads, **slant)
     for k, name in enumerate(matrix):
         ax.plot(
@@ -112,11 +116,14 @@ def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
     names = [short(cell(label), 16) for label in matrix.index[ticks]]
     if len(view.classes):
         names = [
-            f"{name} ({short(cell(y), 12)})" for name, y in zip(names, view.recipe.y[rows[ticks]])
+            f"{name} ({short(view.words.cell(y), 12)})"
+            for name, y in zip(names, view.recipe.y[rows[ticks]])
         ]
     ax.set_yticks(ticks, names)
     some = _("{shown} evenly spaced rows of {n:,}", shown=len(rows), n=view.n)
-    ax.set_ylabel(some if len(rows) < view.n else str(view.labels.name or _("row")))
+    ax.set_ylabel(
+        some if len(rows) < view.n else str(view.words.shown(view.labels.name) or _("row"))
+    )
     cut = _("Only the first {n} columns are drawn.", n=MOST_BARS) * (
         stack.oof_.shape[1] > MOST_BARS
     )

@@ -8,7 +8,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from ..language import _, refusal
+from ..guards.choices import checked_path
+from ..language import _, current
 from ..story.frames import Story
 from ..story.tables import ROLE_NAMES
 from ..story.text import Panel
@@ -26,8 +27,9 @@ _templates = Environment(
     optimized=False,  # there are no constants to fold, and the first frame comes sooner
 )
 _templates.globals |= {
-    "_": _, "palette": PALETTE, "hues": HUES, "window": WHOLE, "shape": shape, "marks": MARKS,
-    "Canvas": Canvas, "sizes": SIZES, "role_names": ROLE_NAMES, "class_colours": CLASSES,
+    "_": _, "language": current, "palette": PALETTE, "hues": HUES, "window": WHOLE,
+    "shape": shape, "marks": MARKS, "Canvas": Canvas, "sizes": SIZES, "role_names": ROLE_NAMES,
+    "class_colours": CLASSES,
 }  # fmt: skip
 
 
@@ -57,14 +59,6 @@ def _image(template: str, panel: Panel) -> str:
 
 def save_page(path: str | Path, **page: Any) -> Path:
     """One file that needs no kernel and no network."""
-    path = Path(path).expanduser()
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise refusal(
-            'Give the page a name that ends in .html, such as "{name}.html".', name=path.stem
-        )
-    if not path.parent.is_dir():
-        raise FileNotFoundError(
-            _("There is no folder {folder}. Make it, or choose another.", folder=path.parent)
-        )
+    path = checked_path(path, ".html", ".htm")
     path.write_text(render("page", style=style(), **page), encoding="utf-8")
     return path

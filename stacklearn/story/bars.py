@@ -13,7 +13,7 @@ from ..judging.verdict import figure
 from ..language import _, paragraph
 from ..models import LogOddsBlend
 from ..stack import Stack
-from .text import Panel, decimals_for, number, quoted
+from .text import Panel, Words, decimals_for, number
 from .view import hues_of
 
 
@@ -57,6 +57,7 @@ def bars(
 
 def _directions(stack: Stack, toward: Any) -> tuple[str, str]:
     meta, classes = stack.final_estimator_, stack.recipe_.classes
+    words = Words().about(stack)
     if not has_weights(meta):
         return "", _("accuracy lost when shuffled") if len(classes) else _(
             "MSE added when shuffled"
@@ -64,10 +65,12 @@ def _directions(stack: Stack, toward: Any) -> tuple[str, str]:
     if not len(classes) or isinstance(last_step(meta), LogOddsBlend):
         return _("subtracts it"), _("relies on it more")
     if len(meta.classes_) == 2:
-        return tuple(_("toward {label}", label=quoted(label)) for label in meta.classes_)  # type: ignore[return-value]
+        return tuple(_("toward {label}", label=words.quoted(label)) for label in meta.classes_)  # type: ignore[return-value]
     if toward is None:
         return _("against that class"), _("toward that class")
-    return _("against {label}", label=quoted(toward)), _("toward {label}", label=quoted(toward))
+    return _("against {label}", label=words.quoted(toward)), _(
+        "toward {label}", label=words.quoted(toward)
+    )
 
 
 def weight_bars(
@@ -105,9 +108,12 @@ def weight_bars(
         }
         notes.append(_("Thin lines: how far each weight moves if we leave out some rows."))
     title = _("The meta-model’s weights") if has_weights(meta) else _("Permutation importance")
-    hues = hues_of(stack)
+    hues, shown = hues_of(stack), Words().about(stack).shown
     hues |= {
         f"{name} → {label}": hue for name, hue in hues.items() for label in stack.recipe_.classes
     }
     panel = bars(title, values, lambda value: number(value, decimals, "+"), ranges, hues)
+    for line in panel["lines"]:
+        line["name"] = " → ".join(map(shown, str(line["name"]).split(" → ")))
+    panel["heads"] = list(map(shown, panel["heads"]))
     return panel | {"directions": _directions(stack, toward), "note": paragraph(*notes)}

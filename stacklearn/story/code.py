@@ -131,7 +131,8 @@ class StepLines:
     def __call__(self, kind: str, about: Any) -> str:
         """Nothing for a step that works nothing out."""
         line = getattr(self, f"_{kind}", lambda about: "")(about)
-        return line and f"here = {self._fetch}\n{line}"
+        comment = _("the rows and models in this picture")
+        return line and f"here = {self._fetch}  # {comment}\n{line}"
 
     def _folds(self, about: None) -> str:
         view, cv, seed = self.view, self.view.stack.cv, self.view.stack.random_state

@@ -200,5 +200,7 @@ class Edits:
 def _like(X: Data, table: pd.DataFrame) -> Data:
     """The table's cells, in the container that the models know."""
     if isinstance(X, pd.DataFrame):
-        return table.set_axis(X.index).set_axis(X.columns, axis="columns")
+        table = table.set_axis(X.index).set_axis(X.columns, axis="columns")
+        table.attrs = X.attrs
+        return table
     return table.to_numpy() if np.ndim(X) == 2 else table.iloc[:, 0].tolist()

@@ -129,15 +129,16 @@ class Story:
             counts = pd.Series(
                 sizes, [_("{low} to {high}", low=a, high=b) for a, b in zip(ends, ends[1:])]
             )
-        title = _("How many rows have each {target}", target=quoted(view.recipe.target))
-        hues = {label: f"class{k}" for k, label in enumerate(view.classes)}
+        title = _("How many rows have each {target}", target=view.words.quoted(view.recipe.target))
+        counts = counts.rename(view.words.shown)
+        hues = {view.words.shown(label): f"class{k}" for k, label in enumerate(view.classes)}
         return bars.bars(title, counts, "{:,.0f}".format, hues=hues)
 
     @cached_property
     def _scores(self) -> Panel:
         scores = claimed(self.view.stack).iloc[: len(self.view.copies)]
         return bars.bars(
-            _("Each model’s {score} here (less is better)", score=scores.name),
+            _("Each model’s {score} here (less is better)", score=_(scores.name)),
             scores,
             hues=self.view.hues,
         )
@@ -217,7 +218,10 @@ class Story:
 
     def _new_row(self, row: int, rows: np.ndarray) -> Frame:
         view, worked = self.view, sums.worked(self.view, row, new=True)
-        said = [f"{name} = {view.value(v)}" for name, v in view.new_columns.iloc[row].items()]
+        said = [
+            f"{view.words.shown(name)} = {view.value(v)}"
+            for name, v in view.new_columns.iloc[row].items()
+        ]
         boxes = [
             (_("Features"), sentences.amounts(view, row)),
             (_("Level 1: base models"), listed(said, 3 if len(said) == 3 else 2)),

@@ -113,14 +113,14 @@ def _plot(
     roles: np.ndarray | None = None,
 ) -> Plot:  # fmt: skip
     """Some rows, at `xy`. With one column, the other axis is the truth."""
-    truth, classes = view.recipe.y[rows], [cell(label) for label in view.classes]
+    truth, classes = view.recipe.y[rows], list(map(view.words.cell, view.classes))
     marks = view.classes.searchsorted(truth) if classes else np.zeros(len(rows), int)
     lanes = bool(classes) and xy.shape[1] == 1
     if lanes:  # the rows are spread out in their lane, so that they do not hide each other
         truth = marks + (np.arange(len(rows)) * 0.618 % 1 - 0.5) * 0.6
         spans = [spans[0], (-0.6, len(classes) - 0.4)]
     if xy.shape[1] == 1:
-        xy, names = np.column_stack([xy, truth]), [*names, view.recipe.target]
+        xy, names = np.column_stack([xy, truth]), [*names, view.words.shown(view.recipe.target)]
     plot = Plot(title, names, spans[0], spans[1], classes=classes, lanes=lanes)
     for row, (x, y), mark in zip(rows.tolist(), xy.tolist(), marks.tolist()):
         role = "" if roles is None else ROLES[roles[row]]
@@ -164,7 +164,10 @@ def _add_answer(plot: Plot, view: View, answer: Answer) -> None:
     y = view.recipe.y[spaced(view.n, POINTS)]
     plot.heights, plot.levels = heights, np.linspace(y.min(), y.max(), 9)[1:-1].tolist()
     plot.notes.append(
-        _("More shading means a higher predicted {target}.", target=quoted(view.recipe.target))
+        _(
+            "More shading means a higher predicted {target}.",
+            target=view.words.quoted(view.recipe.target),
+        )
     )
 
 
@@ -305,7 +308,8 @@ def meta_space(view: View, regions: bool = False, new_row: Any = None) -> Plot |
     spans = [
         (-0.1, 1.1) if _all_probabilities(view) else padded(side) for side in np.vstack([xy, new]).T
     ]
-    plot = _plot(view, _("The rows as the meta-model sees them"), list(oof), spans, rows, xy)
+    names = list(map(view.words.shown, oof))
+    plot = _plot(view, _("The rows as the meta-model sees them"), names, spans, rows, xy)
     _add_new(plot, view, new, [] if new_row is None else [new_row])
     if regions:
         _add_answer(plot, view, meta_answer(view.meta, meta_grid(view, plot), view.classes))

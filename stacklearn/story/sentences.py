@@ -58,9 +58,9 @@ def data(view: View) -> Sentence:
     return say(
         "We know <key>{target}</key> for <key>{rows}</key>, and want to predict it for new ones "
         "from {features}, by combining {models}.",
-        target=quoted(view.recipe.target),
+        target=view.words.quoted(view.recipe.target),
         rows=view.words.count(view.n),
-        features=listed(map(quoted, view.features(np.arange(1)).columns), 3),
+        features=listed(map(view.words.quoted, view.features(np.arange(1)).columns), 3),
         models=listed((quoted(columns.name) for columns in view.copies), 4),
     )
 
@@ -164,7 +164,7 @@ def matrix(view: View) -> Sentence:
             "data</key>. Each number was made by a copy that never saw that row."
         )
     gap = view.words.count(view.n - len(view.filled))
-    return say(message, target=quoted(view.recipe.target), gap=gap)
+    return say(message, target=view.words.quoted(view.recipe.target), gap=gap)
 
 
 def meta(view: View) -> Sentence:
@@ -217,9 +217,11 @@ def meta(view: View) -> Sentence:
     return say(
         message,
         meta=name_of(view.meta),
-        column=quoted(values.index[top]),
+        column=view.words.quoted(values.index[top]),
         weight=number(values.iloc[top], weight_decimals(values), "+"),
-        side=quoted(view.meta.classes_[int(values.iloc[top] > 0)]) if len(view.classes) else "",
+        side=view.words.quoted(view.meta.classes_[int(values.iloc[top] > 0)])
+        if len(view.classes)
+        else "",
     )
 
 
@@ -237,7 +239,7 @@ def worked_row(view: View, row: int, answer: str, linear: bool) -> Sentence:
 
 
 def spoken(view: View, answer: object) -> str:
-    return quoted(answer) if len(view.classes) else view.target(answer)
+    return view.words.quoted(answer) if len(view.classes) else view.target(answer)
 
 
 def refit(view: View) -> Sentence:
@@ -338,5 +340,5 @@ def origin(view: View, name: str, heading: str, fits: list[Fit], values: np.ndar
         message = N_(
             "For {who}, {heading} = {value}, from the refitted copy, which was trained on {train}."
         )
-    about = {"who": name, "heading": quoted(heading), "value": view.value(values.mean())}
+    about = {"who": name, "heading": view.words.quoted(heading), "value": view.value(values.mean())}
     return _(message, **about, parts=listed(parts, 5), fold=fold.title, train=who(view, fold, 0))

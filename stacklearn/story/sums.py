@@ -17,7 +17,7 @@ from ..models import LogOddsBlend
 from ..stack import Stack, ask_meta
 from .bars import largest
 from .sentences import spoken
-from .text import Panel, cell, decimals_for, number, quoted
+from .text import Panel, cell, decimals_for, number
 from .view import View
 
 MOST = 6  # terms written out; the rest are added up on one line
@@ -73,7 +73,7 @@ def worked(view: View, row: int, new: bool = False) -> Panel:
         panel = {
             "kind": "list",
             "heads": [_("column"), _("value")],
-            "lines": list(zip(cells.index, texts))[: MOST + 2],
+            "lines": list(zip(map(view.words.shown, cells.index), texts))[: MOST + 2],
             "total": [_("answer"), view.target(answer.predicted[0])],
             "note": paragraph(*notes),
         }
@@ -83,8 +83,9 @@ def worked(view: View, row: int, new: bool = False) -> Panel:
 
 def _sum(view: View, linear: Linear, answer: Answer) -> Panel:
     meta, scores, notes = view.meta, linear.scores[0], []
-    k, said = int(scores.argmax()), quoted(answer.predicted[0])
+    k, said = int(scores.argmax()), view.words.quoted(answer.predicted[0])
     values, weights = linear.values[0, k % linear.values.shape[1]], linear.weights
+    weights = weights.rename(view.words.shown)
     panel = written_sum(values, weights.iloc[:, k % weights.shape[1]], linear.intercepts[k])
     if isinstance(meta, Pipeline) and len(meta) > 1:
         notes.append(_("The values are after the meta-model’s own scaling."))
@@ -98,15 +99,18 @@ def _sum(view: View, linear: Linear, answer: Answer) -> Panel:
                 "Each value is that model’s log-odds, log((P + {floor}) / (1 − P + {floor})), "
                 "where P is its probability of {label}. The {floor} keeps it finite."
             )
-        label = quoted(meta.classes_[k if len(scores) > 1 else 1])
+        label = view.words.quoted(meta.classes_[k if len(scores) > 1 else 1])
         notes.append(
             _(message, floor=number(blend.floor_, decimals_for(blend.floor_)), label=label)
         )
     if not len(view.classes):
-        verdict = _("predicted {target}", target=quoted(view.recipe.target))
+        verdict = _("predicted {target}", target=view.words.quoted(view.recipe.target))
     elif len(scores) > 1:
         verdict = _("the highest score, so: {answer}", answer=said)
-        others = [f"{cell(label)}: {number(s, 4, '+')}" for label, s in zip(meta.classes_, scores)]
+        others = [
+            f"{view.words.cell(label)}: {number(s, 4, '+')}"
+            for label, s in zip(meta.classes_, scores)
+        ]
         notes.append(
             _(
                 "The same sum for the other classes gives {scores}.",
@@ -124,7 +128,7 @@ def _sum(view: View, linear: Linear, answer: Answer) -> Panel:
             notes.append(
                 _(
                     "As a probability: P({label}) = 1 / (1 + exp(−sum)) = {p:.4f}.",
-                    label=cell(meta.classes_[1]),
+                    label=view.words.cell(meta.classes_[1]),
                     p=p,
                 )
             )

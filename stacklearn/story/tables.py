@@ -77,10 +77,10 @@ def _table(
     return {
         "kind": "table",
         "title": _("New data") if new else _("Training data"),
-        "heads": [_("row") if labels.name is None else str(labels.name), *heads],
+        "heads": [str(view.words.shown(head)) for head in [labels.name or _("row"), *heads]],
         "matrix_title": _("New matrix") if new else sentences.matrix_name(view),
         "matrix_heads": [
-            (each.name, subject, view.hues[each.name])
+            (each.name, view.words.shown(subject), view.hues[each.name])
             for each in models
             for subject in each.subjects
         ],
@@ -235,7 +235,10 @@ def fold_mean_table(view: View) -> Panel:
     return {
         "kind": "list",
         "title": _("Each copy on {who}", who=view.name(0, new=True)),
-        "heads": [_("copy"), *[heading for each in models for heading in each.headings][:3]],
+        "heads": [
+            _("copy"),
+            *[view.words.shown(heading) for each in models for heading in each.headings][:3],
+        ],
         "lines": lines,
         "total": [_("mean"), *map(view.value, said.mean(axis=0))],
         "note": ngettext(

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -68,6 +69,23 @@ class Words:
     people: bool = False
     units: dict[str, str] = field(default_factory=dict)
     features: dict[str, str] = field(default_factory=dict)  # better names for some
+    shipped: str = ""  # the data set, if it is one of ours
+
+    def about(self, stack: Any) -> "Words":
+        return replace(self, shipped=getattr(stack.recipe_.X, "attrs", {}).get("shipped", ""))
+
+    def shown(self, name: Any) -> Any:
+        """A shipped column or class in the current language, also in "svc: P(female)"."""
+        if not (self.shipped and isinstance(name, str)):
+            return name
+        translated = partial(language.catalogue.pgettext, self.shipped)
+        return re.sub(r"^[^()]+$|(?<=\()[^()]+(?=\)$)", lambda part: translated(part[0]), name)
+
+    def cell(self, name: Any) -> str:
+        return cell(self.shown(name))
+
+    def quoted(self, name: Any) -> str:
+        return quoted(self.shown(name))
 
     def count(self, n: int) -> str:
         if self.people:
@@ -86,9 +104,9 @@ class Words:
         )
 
     def axis(self, feature: str) -> str:
-        name = _(self.features[feature]) if feature in self.features else feature
+        name = _(self.features[feature]) if feature in self.features else self.shown(feature)
         return f"{name} ({self.units[feature]})" if feature in self.units else name
 
     def amount(self, feature: str, value: Any) -> str:
         unit = self.units.get(feature)
-        return f"{cell(value)} {unit}" if unit else f"{feature} = {cell(value)}"
+        return f"{cell(value)} {unit}" if unit else f"{self.shown(feature)} = {cell(value)}"

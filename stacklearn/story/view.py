@@ -15,7 +15,7 @@ from ..engine.rows import Data, as_table, count, take
 from ..guards.data import check_rows
 from ..language import refusal
 from ..stack import Stack, check_fitted_stack
-from .text import Words, cell, decimals_for, number, spaced
+from .text import Words, decimals_for, number, spaced
 
 WINDOW, WHOLE = 8, 16  # rows on screen, unless the table is so small that it shows whole
 TRAIN, PREDICT = 1, 2  # a row's role in a fold; the in-sample mistake is both at once
@@ -37,7 +37,7 @@ class View:
         self.recipe, self.folds, self.words = (
             self.stack.recipe_,
             self.stack.folds_,
-            words or Words(),
+            (words or Words()).about(stack),
         )
         self.copies, self.filled = stack.fits_.by_model(), self.folds.predicted
         sizes = len(self.copies), len(self.folds), len(self.recipe.classes)
@@ -134,4 +134,4 @@ class View:
         return number(value, self._decimals)
 
     def target(self, value: Any) -> str:
-        return cell(value) if len(self.classes) else self.value(value)
+        return self.words.cell(value) if len(self.classes) else self.value(value)

@@ -9,7 +9,7 @@ from ..judging.answers import row_name
 from ..judging.compare import claimed
 from ..language import _, ngettext
 from ..story import bars, plots, tables
-from ..story.text import Panel, cell, number, quoted, short, spaced
+from ..story.text import Panel, Words, cell, number, short, spaced
 from ..story.view import TRAIN, View
 from .experiment import Experiment
 from .problem import LABELS
@@ -33,7 +33,7 @@ def summary(experiment: Experiment) -> str:
             split=chosen.split,
         )
     parts = [
-        _("Predicting {target}", target=quoted(stack.recipe_.target)),
+        _("Predicting {target}", target=Words().about(stack).quoted(stack.recipe_.target)),
         rows,
         folds,
         _(LABELS[chosen.kind]) * (chosen.matrix != "in-sample"),
@@ -47,7 +47,7 @@ def summary(experiment: Experiment) -> str:
 def scores(experiment: Experiment, view: View) -> list[Panel]:
     table, claims = experiment.comparison, claimed(experiment.stack)
     both = pd.DataFrame({_("claims"): claims, _("delivers"): table.iloc[:, 0]}, table.index)
-    panel = bars.bars(_("{score}: less is better", score=claims.name), both, hues=view.hues)
+    panel = bars.bars(_("{score}: less is better", score=_(claims.name)), both, hues=view.hues)
     for line, right in zip(panel["lines"], table.get("accuracy", np.zeros(len(table)))):
         line |= {"main": line["name"] == "stack", "aside": f"{right:.0%}"}
     note = _("Claims: on the stack’s own matrix. Delivers: on the untouched test rows.")

@@ -17,7 +17,6 @@ from ..mixing.presets import PRESETS, SetUp
 from ..show import html
 from ..stack import Stack
 from ..story.editing import Edits
-from ..story.text import cell
 from ..story.view import View
 from .stage import Stage, WithStill
 
@@ -65,15 +64,11 @@ class Mixer(WithStill, Stage):
         picture, wanted = self._at(self.step), self._buttons
         parts = [(part, _(PARTS[part])) for part in picture.parts() if part in wanted]
         edits = live and picture.space.editable and (picture.is_curve or picture.is_map)
-        classes = list(map(cell, picture.view.classes))
+        classes = list(map(picture.view.words.cell, picture.view.classes))
         return html.render(
             "mixer_controls", question=_(self.setup.question), parts=parts, clone=self.count > 1,
             edits=edits, grows=edits and self.edits.can_grow, classes=classes, adding=self._adding,
         )  # fmt: skip
-
-    def _ipython_display_(self, **options: Any) -> None:
-        super()._ipython_display_()
-        self.fill()
 
     def fill(self) -> None:
         self.frames = {

@@ -9,7 +9,7 @@ from anywidget import AnyWidget
 from IPython.display import display
 from ipywidgets import Widget
 
-from ..language import _, paragraph
+from ..language import _, current, paragraph, refusal
 from ..show import html
 
 # anywidget and a saved page each take one module, so the files are joined, without their imports.
@@ -63,6 +63,8 @@ class WithStill:
         display(
             {"application/vnd.jupyter.widget-view+json": view, "text/plain": repr(self)}, raw=True
         )
+        if isinstance(self, Stage):
+            self.fill()
 
 
 class Stage(AnyWidget):
@@ -77,18 +79,26 @@ class Stage(AnyWidget):
     dialled: Any = traitlets.List().tag(sync=True)  # the weights, once they have been moved
     showing: Any = traitlets.List().tag(sync=True)  # the parts that buttons have switched on
     waiting = traitlets.Unicode().tag(sync=True)
+    language = traitlets.Unicode().tag(sync=True)
 
     def __init__(self) -> None:
         super().__init__(
+            language=current(),
             waiting=_(
                 "Python is not answering. If it is not busy, or was restarted, run the cell again."
-            )
+            ),
         )
         self.on_msg(
             lambda widget, asked, buffers: self.do(
                 asked["do"], asked.get("value"), asked.get("about")
             )
         )
+
+    @traitlets.validate("step")
+    def _one_of_the_steps(self, proposal: Any) -> int:
+        if not 1 <= proposal.value <= self.count:
+            raise refusal("The steps go from 1 to {last}.", last=self.count)
+        return proposal.value
 
     def do(self, action: str, value: Any = None, about: Any = None) -> None:
         with self.hold_sync():
@@ -116,5 +126,6 @@ class Stage(AnyWidget):
             "step": 1,
             "count": len(frames),
             "waiting": "",
+            "language": self.language,
         }
         return state | {"dialled": self.dialled, "showing": self.showing}

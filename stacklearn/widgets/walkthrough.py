@@ -36,10 +36,6 @@ class Walkthrough(WithStill, Stage):
         """The fitted stack on screen."""
         return self.story.view.stack
 
-    def _ipython_display_(self, **options: Any) -> None:
-        super()._ipython_display_()
-        self.fill()
-
     def fill(self) -> None:
         def near(reach: int) -> range:
             return range(max(self.step - reach, 1), min(self.step + reach, self.count) + 1)
@@ -97,12 +93,18 @@ class Walkthrough(WithStill, Stage):
             codes, values = column.factorize()
             options = [] if column.dtype == float else list(enumerate(map(cell, values)))
             fields.append(
-                (name, "cell", k, codes[row] if options else f"{column[row]:.10g}", options)
+                (
+                    view.words.shown(name),
+                    "cell",
+                    k,
+                    codes[row] if options else f"{column[row]:.10g}",
+                    options,
+                )
             )
         if row < view.n:
-            truth, options = view.recipe.y[row], list(enumerate(map(cell, view.classes)))
+            truth, options = view.recipe.y[row], list(enumerate(map(view.words.cell, view.classes)))
             chosen = view.classes.searchsorted(truth) if options else f"{truth:.10g}"
-            fields.append((view.recipe.target, "target", "", chosen, options))
+            fields.append((view.words.shown(view.recipe.target), "target", "", chosen, options))
         return [dict(zip(("label", "do", "about", "value", "options"), each)) for each in fields]
 
     def do_start(self, value: Any, about: Any) -> None:

@@ -13,6 +13,7 @@ from sklearn.base import clone
 
 from ..data.files import WORKBOOKS, Unclear
 from ..data.picking import usual_targets
+from ..engine.models import classifies
 from ..engine.rows import Data, as_table
 from ..guards.choices import NoSuchChoice, check_choice
 from ..guards.models import named
@@ -164,6 +165,16 @@ class Playground(WithStill, w.VBox):
         else:
             problem = from_preset(self.data.value)
         problem = problem.with_models(self._models)
+        for name, model in [] if before else self._models:
+            if classifies(model) != problem.data.classes:
+                message = N_(
+                    "{name!r} predicts numbers, but the target holds classes. Give a classifier."
+                )
+                if classifies(model):
+                    message = N_(
+                        "{name!r} predicts classes, but the target holds numbers. Give a regressor."
+                    )
+                raise NoSuchChoice(_(message, name=name))
         self.choices.show(
             problem, problem.keeping(self.choices.read()) if before else problem.settings(**start)
         )

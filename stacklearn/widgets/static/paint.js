@@ -41,7 +41,8 @@ export function paint(frame, mix, { weights, active, star }) {
   for (const path of all(frame, "[data-live]")) paintLine(path, mix, weights, active);
   for (const mark of all(frame, '[data-drag="weight"] .sl-dot')) put(mark, weights[active], now);
   for (const mark of all(frame, '[data-drag="weights"] .sl-dot')) put(mark, weights[0], weights[1]);
-  if (mix.sets.misses) paintMisses(frame, mix, weights);
+  if (mix.sets.misses && !frame.querySelector('[data-part="misses"][hidden]'))
+    paintMisses(frame, mix, weights);
   if (frame.querySelector("[data-why]")) paintWhy(frame, mix, weights, now);
   for (const canvas of frame.querySelectorAll("canvas"))
     paintMap(canvas, mix, weights, JSON.parse(String(frame.dataset.colours)));

@@ -18,39 +18,38 @@ const [PLAY_MS, GLIDE_MS, PATIENCE_MS] = [3000, 700, 2500];
 /** @type {Record<string, number>} */
 const KEYS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 };
 
-/** One request is in flight at a time. Of those that wait to move a point, the latest wins.
+/** Two requests are in flight at a time, since TCP can hold back Python's short "done" for 40 ms.
+ * Of those that wait to move a point, the latest wins.
  * @type {(model: Model, late: (yes: boolean) => void) => (action: string, value: any, about?: any) => void} */
 function asker(model, late) {
   /** @type {{ do: string, value: any, about: any }[]} */
   const queue = [];
-  let timer = 0;
-  function next() {
+  let [timer, flying] = [0, 0];
+  function watch() {
     clearTimeout(timer);
     late(false);
-    if (!queue.length) return;
-    timer = window.setTimeout(() => late(true), PATIENCE_MS);
-    model.send(queue[0]);
+    if (flying) timer = window.setTimeout(() => late(true), PATIENCE_MS);
   }
   model.on("msg:custom", () => {
-    queue.shift();
-    next();
+    const next = queue.shift();
+    if (next) model.send(next);
+    else flying = Math.max(flying - 1, 0);
+    watch();
   });
   return (action, value, about) => {
-    const last = queue.at(-1);
-    if (
-      queue.length > 1 &&
-      /move|drop/.test(String(last?.do)) &&
-      /move|drop/.test(action) &&
-      last?.about === about
-    )
+    const [asked, last] = [{ do: action, value, about }, queue.at(-1)];
+    if (/move|drop/.test(String(last?.do)) && /move|drop/.test(action) && last?.about === about)
       queue.pop();
-    if (queue.push({ do: action, value, about }) === 1) next();
+    if (flying === 2) return void queue.push(asked);
+    if (++flying === 1) watch(); // first, because sending to a dead kernel throws
+    model.send(asked);
   };
 }
 
 /** @param {{ model: Model, el: HTMLElement }} widget */
 function render({ model, el }) {
   el.classList.add("sl");
+  el.lang = model.get("language");
   el.tabIndex = -1;
   el.dataset.lmSuppressShortcuts = "true";
   el.innerHTML =
@@ -130,6 +129,7 @@ function render({ model, el }) {
     timer = playing && next < last ? window.setTimeout(() => go(next + 1, true), PLAY_MS) : 0;
     if (next === model.get("step")) return draw();
     revealed = false;
+    if (!steps()) show("best", false); // these weights were the best for the other models
     if (steps() && model.get("dialled").length) set("dialled", []);
     set("step", next);
   }

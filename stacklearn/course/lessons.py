@@ -1,0 +1,61 @@
+"""The shipped notebooks, and copies of them in a learner's or a teacher's folder."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from ..language import _, current, refusal
+
+
+def edition(folder: Path, language: str | None = None) -> Path:
+    """English stands in the folder itself, and each other language in a folder inside it."""
+    language = language or current()
+    return folder if language == "en" else folder / language
+
+
+def shipped_lessons() -> list[Path]:
+    package = Path(__file__).parents[1]
+    in_wheel, in_checkout = package / "lessons", package.parent / "notebooks"
+    return sorted(edition(in_wheel if in_wheel.is_dir() else in_checkout).glob("[0-9]*.ipynb"))
+
+
+def read_lesson(path: Path, solutions: bool = True) -> dict:
+    notebook = json.loads(path.read_bytes())
+    notebook["cells"] = [
+        cell
+        for cell in notebook["cells"]
+        if solutions or "solution" not in cell["metadata"].get("tags", [])
+    ]
+    return notebook
+
+
+def _differs(path: Path, notebook: dict) -> bool:
+    """Running a notebook changes only the outputs, and that is not a difference."""
+    try:
+        theirs, ours = (
+            ["".join(cell["source"]) for cell in each["cells"]]
+            for each in (read_lesson(path), notebook)
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return path.exists()
+    return theirs != ours
+
+
+def copy_lessons(folder: Path, solutions: bool = True) -> None:
+    (folder := edition(folder)).mkdir(parents=True, exist_ok=True)
+    lessons = {folder / path.name: read_lesson(path, solutions) for path in shipped_lessons()}
+    for path in (path for path, notebook in lessons.items() if _differs(path, notebook)):
+        if not solutions:
+            raise refusal(
+                "{path} is there already, and may hold solutions. Choose a new folder.", path=path
+            )
+        print(
+            _(
+                "Kept your {name}, which differs from the shipped lesson. For a fresh copy, rename "
+                "yours and run stacklearn again, or run: stacklearn NEW_FOLDER",
+                name=path.name,
+            )
+        )
+    for path, notebook in lessons.items():
+        with suppress(FileExistsError), open(path, "xb") as copy:
+            copy.write(f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode())

@@ -1,0 +1,14 @@
+"""The lessons' own Markdown as HTML. It may hold tags, so users' text never comes here."""
+
+from markdown_it import MarkdownIt
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+
+def _coloured(code: str, language: str, options: str) -> str:
+    return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
+
+
+def from_markdown(text: str) -> str:
+    return MarkdownIt(options_update={"highlight": _coloured}).enable("table").render(text)
