@@ -53,6 +53,12 @@ def _docstring_names(doctest_namespace, six):
     doctest_namespace.update(vars(six), sl=sl, KFold=KFold, SVC=SVC)
 
 
+@pytest.fixture(autouse=True)
+def _english_afterwards():
+    yield
+    sl.set_language("en")
+
+
 @pytest.fixture
 def base_fits(monkeypatch):
     """Grows by one name each time that a base model is fitted."""

@@ -29,8 +29,6 @@ FIXED = r"\{[^{}]*\}|%\(\w+\)s|</?\w+>|\]\([^)]*\)|^#+ |✓|✗"  # placeholders
 @pytest.fixture
 def japanese():
     sl.set_language("ja")
-    yield
-    sl.set_language("en")
 
 
 def last(text):
@@ -100,7 +98,10 @@ def test_both_editions_share_a_folder(tmp_path, japanese):
 @pytest.mark.parametrize(
     ("make", "names"),
     [
-        (sl.walkthrough, "svc logistic SVC exp"),
+        (
+            sl.walkthrough,
+            "svc logistic SVC exp LogOddsBlend LogisticRegression RandomForestClassifier",
+        ),
         (sl.mixer, "line tree"),
         (lambda: sl.mixer(preset="penguins"), "depth mass"),
     ],

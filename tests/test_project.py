@@ -20,7 +20,7 @@ LAYERS = [
 ]  # fmt: skip
 DRAWING = {"matplotlib": "show", "jinja2": "show", "contourpy": "show"}
 DRAWING |= dict.fromkeys(["ipywidgets", "anywidget", "IPython"], "widgets")
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import sys
 import nbformat
 import pytest
 from common import Page
+from lab import chromium, find_chromium
+from playwright.sync_api import expect
 from refresh_lessons import LESSONS
 
 import stacklearn as sl
@@ -88,3 +90,33 @@ def test_a_folder_with_solutions_is_not_handed_out(tmp_path):
 def test_a_wrong_command_says_why(line, words):
     with pytest.raises(SystemExit, match=words):
         command(*line.split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_works_on_a_phone_and_no_request_leaves_the_folder(site, scheme):
+    if not find_chromium():
+        pytest.skip("needs Chromium")
+    with chromium() as browser:
+        page, seen = (
+            browser.new_page(viewport={"width": 390, "height": 800}, color_scheme=scheme),
+            [],
+        )
+        page.on("request", lambda request: seen.append(request.url))
+        page.on("pageerror", lambda error: seen.append(str(error)))
+        for path in sorted(site.rglob("*.html")):
+            page.goto(path.as_uri())
+            assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+        page.get_by_role("button", name="メタモデルに選ばせる").first.click()
+        expect(page.locator("[data-show=accuracy]").first).to_have_text("90%")
+        page.get_by_role("link", name="English").click()
+        page.get_by_role("button", name="Next").click()
+        expect(page.get_by_text("step 2 of 17")).to_be_visible()
+        page.get_by_role("link", name="Lesson 1").last.click()
+        page.get_by_text("B. To make training faster").click()
+        expect(page.get_by_text("Folds make it slower")).to_be_visible()
+    assert all(url.startswith((site.as_uri(), "data:")) for url in seen), seen
+
+
+def test_the_six_people_make_a_small_page(tmp_path):
+    assert sl.walkthrough().to_html(tmp_path / "a.html").stat().st_size < 300_000

@@ -38,9 +38,8 @@ def _spread(jobs: list[partial[Fit]], n_jobs: int | None) -> list[Fit]:
         streams = getattr(get_active_backend()[0], "supports_return_generator", False)
         parallel = Parallel(n_jobs, return_as="generator" if streams else "list")
         fits = parallel(delayed(job)() for job in jobs)
-    stream = (
-        sys.stdout if "ipykernel" in sys.modules else sys.stderr
-    )  # a notebook paints stderr red
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")  # it paints stderr red
+    stream = sys.stdout if in_notebook else sys.stderr
     return list(tqdm(fits, _("Fitting"), len(jobs), False, stream, unit="", delay=QUIET_SECONDS))
 
 

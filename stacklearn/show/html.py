@@ -14,7 +14,7 @@ from ..story.frames import Story
 from ..story.tables import ROLE_NAMES
 from ..story.text import Panel
 from ..story.view import WHOLE
-from .canvas import SIZES, Canvas
+from .canvas import SIZES, Canvas, fitted, text_width
 from .marks import MARKS, shape
 from .palette import CLASSES, HUES, PALETTE
 
@@ -29,7 +29,7 @@ _templates = Environment(
 _templates.globals |= {
     "_": _, "language": current, "palette": PALETTE, "hues": HUES, "window": WHOLE,
     "shape": shape, "marks": MARKS, "Canvas": Canvas, "sizes": SIZES, "role_names": ROLE_NAMES,
-    "class_colours": CLASSES,
+    "class_colours": CLASSES, "fitted": fitted, "text_width": text_width,
 }  # fmt: skip
 
 
