@@ -75,6 +75,7 @@ def test_lesson_2_with_lightgbm_and_kaggles_file_gives_the_posts_errors(kaggle_f
 def test_lesson_3_what_the_widgets_show():
     co2 = lesson(3)["widgets"][-1]
     shuffled = co2.stack.weights_["kNN"]
+    assert "far worse" in co2.comparison.verdict
     co2.choices.menus["kind"].value = "time"
     assert co2.stack.weights_["kNN"] < 0.15 < 0.85 < shuffled
     assert co2.comparison["MSE"]["stack"] > co2.comparison["MSE"]["trend"]

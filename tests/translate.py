@@ -18,7 +18,16 @@ from stacklearn.language import LOCALE
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 KEYWORDS = dict.fromkeys(["_", "N_", "say", "refusal"]) | {"ngettext": (1, 2)}
 METHODS = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
-DATA = "height_weight nhanes ames concrete co2 penguins penguin_sexes diabetes".split()
+DATA = [
+    "height_weight",
+    "nhanes",
+    "ames",
+    "concrete",
+    "co2",
+    "penguins",
+    "penguin_sexes",
+    "diabetes",
+]
 FENCE, COMMENT = r"(?s)(```python\n.*?```)", r"(?<=  # ).+"
 IMPORT = "import stacklearn as sl\n\n"
 

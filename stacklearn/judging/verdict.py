@@ -50,6 +50,12 @@ def verdict(scores: pd.Series, metric: Loss | Scorer, noise: Noise) -> tuple[str
         )  # fmt: skip
         sentences.append(_(messages[outcomes[-1]], rival=rival, figures=figures))
     advice = _(ADVICE[outcomes[0]], best=best)
+    if outcomes[0] == "unclear" and isinstance(metric, Loss) and scores["stack"] > 3 * scores[best]:
+        advice = _(
+            "The stack did far worse here, though the gap varies too much to be sure: use "
+            "“{best}”.",
+            best=best,
+        )
     if outcomes[1] == "loses" and (scores["average"] - scores[best]) * metric.better > 0:
         advice = _("The stack is not worth it: use the plain average.")
     return best, outcomes[0], paragraph(advice, *sentences)

@@ -10,7 +10,7 @@ from ..engine.rows import take
 from ..judging.compare import own_trial
 from ..judging.metrics import ERROR_RATE, MSE
 from ..judging.verdict import figure
-from ..language import N_, _, listed
+from ..language import N_, _, listed, paragraph
 from ..story.dials import Dials, error_name
 from ..story.misses import misses
 from ..story.plots import FeatureSpace, Line, Plot, Point
@@ -186,7 +186,7 @@ class Picture:
         )
         return {
             "kind": "why",
-            "title": _("Why the mix beats its members"),
+            "title": _("What makes up the stack’s error"),
             "labels": labels,
             "note": note,
             "part": "why",
@@ -226,6 +226,21 @@ class Picture:
             for part, words in messages.items()
             if part in dials.sets
         ]
+        if "fresh" in dials.sets:
+            a, b, ours = (
+                figure(dials.sets["fresh"].error(np.array(each), weighing.loss))
+                for each in ([1, 0], [0, 1], weighing.fitted)
+            )
+            errors = _(
+                "There the error is {a} with all the weight on {first}, {b} with all on {model}, "
+                "and {ours} at {chosen}.",
+                a=a,
+                b=b,
+                ours=ours,
+                first=quoted(weighing.names[0]),
+                **about,
+            )
+            found[0] = "fresh", paragraph(found[0][1], errors)
         gain = 1 - dials.error(weighing.fitted) / (min(dials.more["alone"]) or 1)
         return [
             *found,
