@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .engine.columns import HEADINGS, Columns
+from .engine.columns import HEADINGS, Columns, all_probabilities
 from .engine.models import last_step, weighted
 from .engine.rows import Data, Model, classes_of, take
 from .engine.splitting import split
@@ -29,7 +29,7 @@ def meta_model_for(given: Model, columns: list[Columns], classes: bool, features
         meta = clone(given)
     elif not classes:
         meta = NonNegativeBlend()
-    elif features is None and all(each.method == "predict_proba" for each in columns):
+    elif features is None and all_probabilities(columns):
         meta = LogOddsBlend()
     else:
         meta = CentredLogistic(max_iter=2000)

@@ -1,5 +1,6 @@
 """What a base model puts into the matrix: numbers, probabilities, scores or labels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -68,6 +69,10 @@ class Columns:
             return values
         other = -values if self.method == "decision_function" else 1 - values
         return np.hstack([values, other] if self.about == self.classes[:1] else [other, values])
+
+
+def all_probabilities(models: Iterable[Columns]) -> bool:
+    return all(each.method == "predict_proba" for each in models)
 
 
 def _one_vs_one(model: Model) -> bool:

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, PredefinedSplit
 
+from ..engine.columns import all_probabilities
 from ..engine.models import name_of
 from ..engine.rows import Data, Model
 from ..engine.splitting import is_count
@@ -70,9 +71,7 @@ class Edits:
     def meta_choices(self) -> dict[str, Model]:
         recipe, others = self.first.recipe, [NonNegativeBlend(), ConvexBlend(), LinearRegression()]
         if len(recipe.classes):
-            blends = not recipe.passthrough and all(
-                c.method == "predict_proba" for c in self.first.copies
-            )
+            blends = not recipe.passthrough and all_probabilities(self.first.copies)
             others = [LogOddsBlend()] * blends + [LogisticRegression()]
         own = name_of(recipe.meta)
         return {own: recipe.meta} | {name_of(meta): meta for meta in others if name_of(meta) != own}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from ..engine.columns import HEADINGS
+from ..engine.columns import HEADINGS, all_probabilities
 from ..engine.records import Fit, Fits
 from ..engine.rows import Data, as_table
 from ..guards.models import ModelError
@@ -294,10 +294,6 @@ def fold_check(view: View, fit: Fit) -> Plot:
     return plot
 
 
-def _all_probabilities(view: View) -> bool:
-    return all(columns.method == "predict_proba" for columns in view.copies)
-
-
 def meta_space(view: View, regions: bool = False, new_row: Any = None) -> Plot | None:
     """The rows as the meta-model sees them, if that takes just two axes."""
     oof = view.stack.oof_
@@ -306,7 +302,8 @@ def meta_space(view: View, regions: bool = False, new_row: Any = None) -> Plot |
     rows = view.filled[spaced(len(view.filled), POINTS)]
     xy, new = oof.take(rows).to_numpy(), view.new_columns.to_numpy()
     spans = [
-        (-0.1, 1.1) if _all_probabilities(view) else padded(side) for side in np.vstack([xy, new]).T
+        (-0.1, 1.1) if all_probabilities(view.copies) else padded(side)
+        for side in np.vstack([xy, new]).T
     ]
     names = list(map(view.words.shown, oof))
     plot = _plot(view, _("The rows as the meta-model sees them"), names, spans, rows, xy)
