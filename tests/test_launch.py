@@ -63,6 +63,9 @@ def test_it_serves_lesson_1_when_installed_outside_the_checkout(tmp_path, source
     (folder := tmp_path / "work").mkdir()
     command = ["env", f"PYTHONPATH={tmp_path / 'site'}", str(tmp_path / "site/bin/stacklearn")]
     assert len(list(tmp_path.glob("site/stacklearn/lessons/*.ipynb"))) == 6
+    assert len(list(tmp_path.glob("site/stacklearn/lessons/ja/*.ipynb"))) == 6
+    subprocess.run([*command, "--site", "pages"], check=True, cwd=tmp_path)
+    assert "レッスン1" in (tmp_path / "pages/ja/index.html").read_text("utf-8")
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with server(folder, command) as (address, token):
         assert "/lab/tree/01_height_weight.ipynb" in direct.open(f"{address}/?token={token}").url
