@@ -15,7 +15,7 @@ from ..story.tables import ROLE_NAMES
 from ..story.text import Panel
 from ..story.view import WHOLE
 from .canvas import SIZES, Canvas, fitted, text_width
-from .marks import MARKS, shape
+from .marks import MARKS, boxes, shape
 from .palette import CLASSES, HUES, PALETTE
 
 _templates = Environment(
@@ -29,7 +29,7 @@ _templates = Environment(
 _templates.globals |= {
     "_": _, "language": current, "palette": PALETTE, "hues": HUES, "window": WHOLE,
     "shape": shape, "marks": MARKS, "Canvas": Canvas, "sizes": SIZES, "role_names": ROLE_NAMES,
-    "class_colours": CLASSES, "fitted": fitted, "text_width": text_width,
+    "class_colours": CLASSES, "fitted": fitted, "text_width": text_width, "boxes": boxes,
 }  # fmt: skip
 
 

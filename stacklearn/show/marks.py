@@ -19,3 +19,8 @@ def shape(mark: int | None, r: float) -> str:
     reach = r * 1.35 * np.resize([1, pull], corners)
     moves = np.diff([reach * np.sin(angles), -reach * np.cos(angles)], prepend=0).T
     return "m" + " ".join(f"{x:z.1f},{y:z.1f}" for x, y in moves) + "z"
+
+
+def boxes(runs: list[tuple[int, int]], top: float, height: float) -> str:
+    """One path of rectangles, from each one's left edge and width."""
+    return "".join(f"M{left},{top}h{width}v{height}h-{width}z" for left, width in runs)

@@ -126,10 +126,12 @@ def picture(experiment: Experiment, panels: Collection[str]) -> dict:
         [panel for name, make in row.items() if name in panels for panel in make(experiment, view)]
         for row in ROWS
     ]
+    told = view.folds.about_copies() if "folds" in panels else ""  # it stands under the folds
+    notes = [note for note in experiment.comparison.notes if note != told]
     return {
         "summary": summary(experiment),
         "verdict": experiment.comparison.verdict,
-        "warnings": experiment.comparison.notes + experiment.warnings,
+        "warnings": notes + experiment.warnings,
         "rows": list(filter(None, rows)),
         "code": experiment.code if "code" in panels else "",
     }
