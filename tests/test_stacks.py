@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.optimize import lsq_linear, minimize
@@ -255,7 +256,7 @@ def test_text_sparse_and_missing_values_reach_the_models_as_given():
     stack = sl.StackClassifier([("nb", MultinomialNB())], passthrough=True).fit(counts, labels)
     assert stack.score(counts, labels) == 1 and len(stack.weights_) == 5
     weighted = DecisionTreeClassifier(class_weight={"yes": 2, "no": 1})
-    gaps = [[np.nan], [1.0]] * 10
+    gaps = [[k if k % 2 else np.nan] for k in range(20)]
     assert sl.StackClassifier([("tree", weighted)]).fit(gaps, labels).score(gaps, labels) == 1
 
 
@@ -328,6 +329,9 @@ def test_an_interrupt_leaves_no_half_fitted_stack():
 
 
 def expected_failures(estimator):
+    if isinstance(estimator, sl.Platt) and sklearn.__version__.startswith("1.6"):
+        checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+        return dict.fromkeys(checks, "1.6's check gives its two fits different binary labels")
     reason = "fit_transform returns out-of-fold values on purpose, so it differs from transform"
     checks = ["check_transformer_general", "check_transformer_data_not_an_array"]
     return dict.fromkeys(checks, reason) if hasattr(estimator, "cv") else {}
