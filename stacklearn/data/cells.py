@@ -47,6 +47,12 @@ def amount(cell: Any, decimal: str = ".") -> tuple[float, str] | None:
     return float(f"{digits}e-2" if unit == "%" and "e" not in digits.lower() else digits), unit
 
 
+def any_number(cell: Any) -> float | None:
+    """The number in a cell, whichever decimal mark it has."""
+    found = amount(cell) or amount(cell, ",")
+    return found[0] if found else None
+
+
 def as_label(cell: Any) -> str:
     """A cell of a text column. The number 1 is "1", whether or not its column has gaps."""
     if isinstance(cell, str):

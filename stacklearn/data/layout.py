@@ -9,18 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..language import N_, _, listed, ngettext, refusal
-from .cells import NO_NUMBER, amount, as_label
+from .cells import NO_NUMBER, any_number, as_label
 from .files import Unclear, check_cells
 
-NOTHING = {
-    "",
-    " ",
-    "\xa0",
-    "\u3000",
-    "-",
-    "```",
-    "```csv",
-}  # a row of only these is a rule or a fence, not data
+# A row of only these is a rule or a fence, not data.
+NOTHING = {"", " ", "\xa0", "\u3000", "-", "```", "```csv"}
 SUMMARY = re.compile(
     r"(?i)(class |grand |sub)?(totals?|sum|summe|average|avg|mean|median|mittelwert|count"
     r"|std?\.? ?dev|sd|maximum|minimum|highest|lowest|合計|総計|小計|計|平均[点値]?"
@@ -94,17 +87,17 @@ def _header(filled: pd.DataFrame) -> int:
 
 
 def _numbers(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells.map(lambda cell: (amount(cell) or amount(cell, ",") or [np.nan])[0]).astype(float)
+    return cells.map(any_number).astype(float)
 
 
 def _doubt_about(names: list[str], body: pd.DataFrame) -> str:
     """Why this may not be the row of names."""
-    numbers, filled = _numbers(body).notna(), ~body.isin(NO_NUMBER)
+    numbers, filled = _numbers(body).notna(), body.notna() & ~body.isin(NO_NUMBER)
     numeric = numbers.sum() > filled.sum() / 2
     over = [name for name, is_numeric in zip(names, numeric) if is_numeric and name]
     if over and (filled & ~numbers).iloc[0, numeric.to_numpy()].all() and len(over) > 1:
         return N_("Rows {row} and {next} both look like column names.")
-    is_data = all(name in NO_NUMBER or amount(name) or amount(name, ",") for name in over)
+    is_data = all(name in NO_NUMBER or any_number(name) is not None for name in over)
     if not over:
         is_data = not numeric.any() and all(
             name in set(body[k]) for k, name in enumerate(names) if name
@@ -142,10 +135,8 @@ def _is_footer(body: pd.DataFrame, above_a_footer: bool) -> bool:
     if words.empty:
         return False
     label, column, own = words.iloc[0], words.index[0], numbers.iloc[-1].dropna()
-    apart, short = (
-        tail.index[-1] > tail.index[-2] + 1,
-        filled.iloc[-1].sum() < filled.sum(axis=1).median(),
-    )
+    apart = tail.index[-1] > tail.index[-2] + 1
+    short = filled.iloc[-1].sum() < filled.sum(axis=1).median()
     if own.empty and short:
         return bool(apart or NOTE.match(label) or numbers[column].notna().mean() >= 0.5)
     if len(words) > 1 or (body[column].iloc[:-1] == label).any():

@@ -1,43 +1,80 @@
-"""A short cut for a long, regular CSV file: its decimals are read without first becoming text."""
+"""A short cut for a long CSV file: pandas reads its plain numbers, which never become text."""
+
+import io
+import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from .cells import ID_NAME, amount
+from .cells import ID_NAME, NO_NUMBER, amount
 from .files import check_cells, text_rows
 
 TOP = 250  # lines, which is more than the search for the header looks at
-IRREGULAR = ['"', "\r", "\0", ", ", "\n "]  # NumPy and the csv module read these differently
+NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+# Before 3.1, pandas gets the last digit of a long number right only when it is asked to.
+_ASK = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+EXACT = {"float_precision": "round_trip"} if _ASK else {}
 
 
-def top_and_body(text: str) -> tuple[list[list], pd.DataFrame] | None:
-    """The first rows, and all but the very first by row number. None if it needs a closer look."""
-    first, _, rest = text.replace("\r\n", "\n").rstrip("\n").partition("\n")
-    if "\r" in first or any(mark in rest for mark in IRREGULAR) or rest.startswith(" "):
-        return None
-    if len(lines := rest.split("\n")) < 4 * TOP:
+def top_and_body(
+    text: str, delimiter: str, decimal: str | None
+) -> tuple[list[list], pd.DataFrame, str | None] | None:
+    """The first rows, all but the very first by row number, and the decimal mark if it is known.
+    None if the file is short, or needs a closer look."""
+    text = (text.replace("\r\n", "\n") if "\r" in text else text).rstrip("\n" + delimiter)
+    if (n := text.count("\n")) < 4 * TOP or "\r" in text or "\0" in text:
         return None
     try:
-        top = text_rows("\n".join([first, *lines[:TOP]]), ",")
-        check_cells(len(lines) + 1, len(top[0]))
-        kinds = [float if _holds_decimals(*column) else object for column in zip(*top, strict=True)]
-        if float not in kinds:
+        top = text_rows("\n".join(text.split("\n", TOP)[:TOP]), delimiter)
+        check_cells(n + 1, len(top[0]))
+        heads = {k: cells for k, (name, *cells) in enumerate(zip(*top, strict=True))}
+        numeric = {k: cells for k, cells in heads.items() if _numeric(top[0][k], cells, k)}
+        if not numeric or len(top) < TOP:
             return None
-        grid = np.loadtxt(lines, [("", kind) for kind in kinds], comments=None, delimiter=",")
+        some = sum(numeric.values(), [])
+        decimal, gaps = decimal or _proved_mark(some), NO_NUMBER.intersection(["", *some])
+        read = partial(
+            pd.read_csv, sep=delimiter, header=None, skiprows=1, skipinitialspace=True,
+            skip_blank_lines=False, keep_default_na=False, low_memory=False, **EXACT,
+        )  # fmt: skip
+        body = read(
+            io.BytesIO(data := text.encode()),
+            decimal=decimal or ".",
+            na_values=dict.fromkeys(numeric, list(gaps)),
+            dtype={k: object for k in heads if k not in numeric},
+        )
     except ValueError:
         return None
-    columns = [grid[name] for name in grid.dtype.names or ()]
-    if len(grid) < len(lines) or not all(np.isfinite(c).all() for c in columns if c.dtype == float):
-        return None
-    rows = pd.Index(np.arange(len(grid)) + 2, name="row")
-    return top, pd.DataFrame({k: pd.Series(c, rows, c.dtype) for k, c in enumerate(columns)})
+    if body.shape != (n, len(heads)) or body[list(numeric)].isna().all(axis=1).any():
+        return None  # a cell with a line break in it, or a row that may be blank
+    whole = [k for k in numeric if body[k].dtype.kind in "if" and not (body[k] % 1).any()]
+    edge = re.escape(delimiter + '\n" ')
+    codes = whole and re.search(rf"0(?<![^{edge}]0)\d+(?![^{edge}])", text)  # such as 007
+    known = decimal or "." not in text
+    if doubtful := [
+        k for k in numeric
+        if not (body[k].dtype.kind == "i" or (body[k].dtype.kind == "f" and known))
+        or (k in whole and codes)
+        or np.nanmax(np.abs(body[k].to_numpy(float))) >= 1e15
+    ]:  # fmt: skip
+        body[doubtful] = read(io.BytesIO(data), usecols=doubtful, dtype=object)
+    body = body.astype(dict.fromkeys(sure := numeric.keys() - doubtful, float))
+    body.attrs["gaps"] = [gap for gap in gaps if any(gap in numeric[k] for k in sure)]
+    return top, body.set_axis(pd.Index(np.arange(n) + 2, name="row")), decimal
 
 
-def _holds_decimals(name: str, *cells: str) -> bool:
-    """Only numbers, one of which proves that the point is the decimal mark. None is a code."""
-    try:
-        fractions = [cell for cell in cells if float(cell) % 1]
-    except ValueError:
+def _numeric(name: str, cells: list[str], place: int) -> bool:
+    """Whether the top of a column holds only numbers and gaps, under a name that is no ID's."""
+    filled, name = set(cells) - NO_NUMBER, name.strip()
+    if not filled or not (name or place == 0) or not all(map(NUMBER.fullmatch, filled)):
         return False
-    proved = any(amount(cell) and not amount(cell, ",") for cell in fractions)
-    return bool(proved and name.strip() and not ID_NAME.search(name.strip()))
+    return not ID_NAME.search(name)
+
+
+def _proved_mark(cells: list[str]) -> str | None:
+    """From the first number that can be read in only one way."""
+    for cell in (cell for cell in cells if "." in cell or "," in cell):
+        if len(marks := [mark for mark in ".," if amount(cell, mark)]) == 1:
+            return marks[0]
+    return None

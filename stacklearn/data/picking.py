@@ -110,10 +110,8 @@ def pick(
         size, _(kind, name=y.name, classes=listed(sorted(y.unique())) if classes else "")
     )
     description = "\n".join([first, *notes, *doubts(X, y, classes)])
-    groups, by = (
-        table[group].take(rows) if group else None,
-        "groups" if group else "time" if time else "random",
-    )
+    groups = table[group].take(rows) if group else None
+    by = "groups" if group else "time" if time else "random"
     return Dataset(X, y, description, classes, unknown if len(unknown) else None, groups, times, by)
 
 
@@ -136,19 +134,15 @@ def table_and_target(table: Data, target: Any) -> tuple[pd.DataFrame, pd.Series]
         )
     check_same_order(table, target, "y")
     y = pd.DataFrame(target).iloc[:, 0].infer_objects().set_axis(row_labels(table, target))
-    y.name = (
-        name
-        if (named := isinstance(name := getattr(target, "name", y.name), str) and name)
-        else "y"
-    )
-    if y.name in labelled and (
-        named or labelled[y.name].equals(y)
-    ):  # the answer is never a feature
-        labelled = labelled.drop(columns=y.name)
+    name = getattr(target, "name", y.name)
+    named = isinstance(name, str) and name != ""
+    y.name = name if named else "y"
+    if y.name in labelled and (named or labelled[y.name].equals(y)):
+        labelled = labelled.drop(columns=y.name)  # the answer is never a feature
     return labelled.set_axis(y.index), y
 
 
-def check_column(table: pd.DataFrame, name: str, target: Any = None) -> None:
+def check_column(table: pd.DataFrame, name: Any, target: Any = None) -> None:
     if name in table:
         return
     if name == target:

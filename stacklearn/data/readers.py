@@ -10,7 +10,7 @@ import pandas as pd
 from ..language import listed, refusal
 from .cells import (
     NO_NUMBER,
-    amount,
+    any_number,
     as_dates,
     as_label,
     check_not_mistyped,
@@ -52,14 +52,12 @@ def numbers(column: pd.Series) -> np.ndarray:
 def _number(cell: Any) -> float | None:
     if (word := str(cell).casefold()) in ("true", "false"):
         return float(word == "true")
-    found = amount(cell) or amount(cell, ",")
-    return found[0] if found else None
+    return any_number(cell)
 
 
 def days(column: pd.Series, day_first: bool | None = None) -> np.ndarray:
-    return ((as_dates(column, day_first)[0] - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(
-        float
-    )
+    since_1970 = as_dates(column, day_first)[0] - pd.Timestamp(0)
+    return (since_1970 / pd.Timedelta(days=1)).to_numpy(float)
 
 
 class Labels:
@@ -74,9 +72,8 @@ class Labels:
 
     def __call__(self, column: pd.Series) -> np.ndarray:
         codes, cells = pd.factorize(column)
-        return np.array([*(self._label(cell, column.name) for cell in cells), MISSING], object)[
-            codes
-        ]
+        labels = [self._label(cell, column.name) for cell in cells]
+        return np.array([*labels, MISSING], object)[codes]
 
     def _label(self, cell: Any, name: Any) -> str:
         label = as_label(cell)

@@ -1,17 +1,19 @@
 """From a file to a table: its rows of cells, then the table among them, then each column's type."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..language import N_, _, listed, refusal
+from ..language import N_, _, refusal
 from . import files
-from .cells import CODE, ID_NAME, amount, decimal_mark, is_number, typed
+from .cells import CODE, ID_NAME, NO_NUMBER, amount, decimal_mark, is_number, typed
 from .layout import table_of
 from .long import top_and_body
+from .picking import check_column
 
 
 def read_table(
@@ -67,35 +69,33 @@ def read_bytes(
     else:
         content = files.decoded(data, encoding)
         delimiter = delimiter or files.delimiter_of(content)
-        usual = delimiter == "," and decimal != "," and header_row is None and not as_text
-        if usual and (long := top_and_body(content)):
-            cells, decimal = table_of(long[0], None, long[1]), "."
+        usual = header_row is None and not as_text and decimal != delimiter
+        if usual and (long := top_and_body(content, delimiter, decimal)):
+            top, body, decimal = long
+            cells = table_of(top, None, body)
         else:
             cells = table_of(files.text_rows(content, delimiter), header_row)
-    if unknown := as_text - set(cells):
-        raise refusal(
-            "There is no column {name!r}. The columns are {names}.",
-            name=unknown.pop(),
-            names=listed(cells),
-        )
+    for wanted in as_text:
+        check_column(cells, wanted)
+    return _typed_table(cells, decimal, delimiter in (None, ","), as_text, gaps)
+
+
+def _typed_table(
+    cells: pd.DataFrame, decimal: str | None, point_is_usual: bool, as_text: set, gaps: set
+) -> pd.DataFrame:
     for name in filter(ID_NAME.search, cells):  # "1.10" and "12E3" are IDs as they stand
         typed_in = "".join(cell for cell in cells[name] if isinstance(cell, str))
-        as_text |= (
-            {name} if name.lower().endswith("id") and typed_in.strip("0123456789 ") else set()
-        )
-    plain = {
-        name: None if name in as_text else _plain_numbers(cells[name].to_numpy()) for name in cells
-    }
-    clues = {
-        name: cells[name].drop_duplicates() if numbers is None else cells[name].iloc[:200]
-        for name, numbers in plain.items()
-        if name not in as_text
-    }
-    decimal = decimal or decimal_mark(clues, point_is_usual=delimiter in (None, ","))
+        if name.lower().endswith("id") and typed_in.strip("0123456789 "):
+            as_text.add(name)
+    plain = {name: _plain_numbers(cells[name]) for name in cells if name not in as_text}
+    if not decimal:
+        clues = {name: _clues(cells[name], found) for name, found in plain.items()}
+        decimal = decimal_mark(clues, point_is_usual)
     gaps |= {"", *(number[0] for gap in gaps if (number := amount(gap, decimal)))}
     table = {}
-    for name, column in plain.items():
-        if column is None or decimal != ".":
+    for name in cells:
+        column, mark = plain.get(name) or (None, None)
+        if column is None or mark not in ("", decimal):
             column = typed(cells[name].to_numpy(), decimal, gaps, name in as_text)
         if column.dtype == float:
             column[np.isin(column, np.array(list(filter(is_number, gaps))))] = np.nan
@@ -104,25 +104,39 @@ def read_bytes(
         table[name] = column
     found = pd.DataFrame(table, cells.index)
     # In text, "NA" is always a label. As a target it is a gap if the numbers have it for one.
-    if any(
-        plain[name] is None and (cells[name] == "NA").any() for name in found.select_dtypes(float)
-    ):
+    written = (cells[name] for name in found.select_dtypes(float) if cells[name].dtype == object)
+    if "NA" in cells.attrs.get("gaps", ()) or any((each == "NA").any() for each in written):
         found.attrs["gaps"] = ["NA"]
     return found
 
 
-def _plain_numbers(cells: np.ndarray) -> np.ndarray | None:
-    """Most columns of most files are only numbers and gaps, and those need no closer look."""
+def _plain_numbers(cells: pd.Series) -> tuple[np.ndarray, str] | None:
+    """Most columns of most files are only numbers and gaps, and those need no closer look. This
+    gives their numbers, and the decimal mark that was typed in them, if any."""
     if cells.dtype == float:
-        return cells.copy()
-    filled, numbers = cells != "", np.full(len(cells), np.nan)
+        return cells.to_numpy(copy=True), ""
+    filled, numbers = ~cells.isin(NO_NUMBER).to_numpy(), np.full(len(cells), np.nan)
+    values = cells.to_numpy()[filled]
+    words = "\n".join([value for value in values if isinstance(value, str)])
+    mark = "".join(mark for mark in ".," if mark in words)
     try:
-        numbers[filled] = found = cells[filled].astype(float)
-    except (TypeError, ValueError):
+        if mark == ",":
+            values = np.array([value.replace(",", ".") for value in values], object)
+        numbers[filled] = found = values.astype(float)
+    except (AttributeError, TypeError, ValueError):
         return None
     if not np.isfinite(found).all():
         return None
     if (found == found.round()).all():  # float() also takes "007", "1_2" and True
-        words = "\n".join(map(str, cells))
-        return None if CODE.search(words) or "_" in words or "e" in words else numbers
-    return numbers
+        words = "\n".join(map(str, values))
+        if CODE.search(words) or "_" in words or "e" in words:
+            return None
+    return numbers, mark
+
+
+def _clues(cells: pd.Series, plain: tuple[np.ndarray, str] | None) -> pd.Series:
+    """The cells that may show the decimal mark. Of plain numbers, the first that have one do."""
+    if plain is None:
+        return cells.drop_duplicates()
+    marked = (k for k, cell in enumerate(cells) if isinstance(cell, str) and plain[1] in cell)
+    return cells.iloc[list(islice(marked, 200)) if plain[1] else []]
