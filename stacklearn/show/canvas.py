@@ -118,7 +118,9 @@ class Canvas:
         return np.round(across, 1), np.round(np.clip(down, -1e4, 1e4), 1)
 
     def _path(self, pieces: Iterable[np.ndarray]) -> str:
-        drawn = (np.column_stack(self.pixels(*_corners(piece).T)).tolist() for piece in pieces)
+        spans = np.ptp([self.plot.x, self.plot.y], axis=1)
+        corners = (piece[_corners(piece / spans)] for piece in pieces)
+        drawn = (np.column_stack(self.pixels(*piece.T)).tolist() for piece in corners)
         return "".join("M" + " ".join(f"{x:g},{y:g}" for x, y in piece) for piece in drawn)
 
     def _write(
@@ -174,10 +176,12 @@ class Canvas:
 
 
 def _corners(line: np.ndarray) -> np.ndarray:
-    """Without the points in the middle of straight stretches."""
-    steps = np.diff(line, axis=0)
-    turns = ~np.isclose(steps[1:, 0] * steps[:-1, 1], steps[1:, 1] * steps[:-1, 0], 1e-6, 0)
-    return line[np.r_[True, turns | ~steps[1:].any(axis=1), True]] if len(line) > 2 else line
+    """Marks the points that are not in the middle of a straight stretch. A bend in the last
+    digits is none: those differ from one processor to the next."""
+    steps, keep = np.diff(line, axis=0), np.ones(len(line), bool)
+    straight = np.isclose(steps[1:, 0] * steps[:-1, 1], steps[1:, 1] * steps[:-1, 0], 1e-6, 1e-13)
+    keep[1:-1] = ~straight | (abs(steps[1:]).max(axis=1) < 1e-9)
+    return keep
 
 
 def _leads(heights: np.ndarray) -> list[tuple[int, np.ndarray]]:
