@@ -5,10 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, TransformerTags, get_tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .engine.records import Fits
 from .engine.rows import Data, Model
-from .guards.data import one_per_row
+from .guards.data import check_same_columns, one_per_row
 from .guards.models import named
 from .language import refusal
 
@@ -18,6 +19,7 @@ class Conventions(TransformerMixin, BaseEstimator):
 
     estimators: list[tuple[str, Model]]
     final_estimator: Model
+    fits_: Fits
 
     def _by_name(self) -> dict[str, Model]:
         try:
@@ -50,7 +52,10 @@ class Conventions(TransformerMixin, BaseEstimator):
         self.__dict__.pop("n_features_in_", None)
         validate_data(self, X, skip_check_array=True)
 
-    def _check_features(self, X: Data) -> None:
+    def check_new_data(self, X: Data) -> None:
+        """Refuse new rows that do not have the features that the stack was trained on."""
+        check_is_fitted(self)
+        check_same_columns(X, self.fits_[0].features)
         flat = np.ndim(X[:1]) == 1 if isinstance(X, list) else getattr(X, "ndim", 2) == 1
         if flat and hasattr(self, "n_features_in_"):
             raise refusal(

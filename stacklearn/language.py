@@ -40,6 +40,11 @@ def ngettext(one: str, many: str, n: int, /, **values: object) -> str:
     return catalogue.ngettext(one, many, n).format(n=n, **values)
 
 
+def if_any(one: str, many: str, n: int, /, **values: object) -> str:
+    """As `ngettext`, but there is nothing to say about none."""
+    return ngettext(one, many, n, **values) if n > 0 else ""
+
+
 def refusal(message: str, /, **values: object) -> ValueError:
     """An error to raise. Its message names the cause and the way out."""
     return ValueError(_(message, **values))

@@ -61,27 +61,33 @@ class LogOddsBlend(ClassifierMixin, BaseEstimator):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         if not (isinstance(self.pull, int | float | np.number) and 0 <= self.pull < np.inf):
             raise refusal("pull must be a number of at least 0, such as 1.5.")
-        y, counts = checked_target(y, X, classes=True), checked_weights(sample_weight, X)
+        y = checked_target(y, X, classes=True)
+        counts = checked_weights(sample_weight, X)
         counts = np.ones(len(y)) if counts is None else counts
         counts = counts / min(counts[counts > 0].mean(), 1)  # shares are scaled up to rows
         self.classes_ = classes_of(y)
         # No n rows can show that a chance is below about 1 / n, and the log of 0 is infinite.
         self.floor_ = 1 / (counts.sum() + 2)
-        logs, truth = self.logs(X, reset=True), y[:, None] == self.classes_
-        base_rate = np.log(counts @ truth / counts.sum() + np.finfo(float).eps)
-        evidence, m = logs - base_rate[:, None], logs.shape[2]
+        truth = y == self.classes_[:, None]
+        base_rate = np.log(truth @ counts / counts.sum() + np.finfo(float).eps)
+        # By model, class and row. With the rows last, the sums over the classes are quick.
+        evidence = (self.logs(X, reset=True) - base_rate[:, None]).T.copy()
+        m = len(evidence)
         start = np.r_[np.full(m, 1 / m), np.zeros(len(self.classes_))]
         pulls = np.r_[np.full(m, self.pull), np.full(len(self.classes_), 3.0)]
 
         def loss(guess: np.ndarray) -> tuple[float, np.ndarray]:
-            said = log_softmax(np.tensordot(evidence, guess[:m], 1) + base_rate + guess[m:], axis=1)
-            miss, away = (np.exp(said) - truth) * counts[:, None], guess - start
-            slope = np.r_[np.tensordot(miss, evidence, 2), miss.sum(axis=0)] + 2 * pulls * away
-            return (pulls @ away**2 - counts @ said[truth]) * self.floor_, slope * self.floor_
+            scores = np.tensordot(guess[:m], evidence, 1) + (base_rate + guess[m:])[:, None]
+            said, away = log_softmax(scores, axis=0), guess - start
+            miss = (np.exp(said) - truth) * counts
+            value = pulls @ away**2 - np.sum(said * truth @ counts)
+            slope = 2 * pulls * away + np.r_[np.tensordot(evidence, miss, 2), miss.sum(axis=1)]
+            return value * self.floor_, slope * self.floor_
 
         bounds = [(0, None)] * m + [(None, None)] * len(self.classes_)
         best = minimize(loss, start, jac=True, bounds=bounds, tol=1e-10).x
-        self.coef_, offsets = best[:m], best[m:] + (1 - best[:m].sum()) * base_rate
+        self.coef_ = best[:m]
+        offsets = best[m:] + (1 - best[:m].sum()) * base_rate
         self.intercept_ = np.diff(offsets) if len(self.classes_) == 2 else offsets
         return self
 
@@ -242,7 +248,8 @@ class Platt(ClassifierMixin, BaseEstimator):
         check_model(self.estimator, "estimator")
         if not hasattr(self.estimator, "decision_function"):
             raise refusal("Platt needs a model with a decision_function, such as an SVC.")
-        y, weights = checked_target(y, X, classes=True), checked_weights(sample_weight, X)
+        y = checked_target(y, X, classes=True)
+        weights = checked_weights(sample_weight, X)
         classes = classes_of(y)
         if len(classes) != 2 or len(y) < 3:
             raise refusal(
@@ -285,10 +292,8 @@ class Platt(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class, tags.input_tags = (
-            False,
-            get_tags(self.estimator).input_tags,
-        )
+        tags.classifier_tags.multi_class = False
+        tags.input_tags = get_tags(self.estimator).input_tags
         return tags
 
 
@@ -299,7 +304,8 @@ def _fit_curve(
     n_yes, n_no = weights[positive].sum(), weights[~positive].sum()
     targets = np.where(positive, (n_yes + 1) / (n_yes + 2), 1 / (n_no + 2))
     size = np.abs(scores).max() or 1.0
-    inputs, shares = np.column_stack([scores / size, np.ones(len(scores))]), weights / weights.sum()
+    inputs = np.column_stack([scores / size, np.ones(len(scores))])
+    shares = weights / weights.sum()
 
     def log_loss(line: np.ndarray) -> tuple[float, np.ndarray]:
         log_odds = inputs @ line

@@ -19,7 +19,7 @@ from .engine.recipe import Recipe
 from .engine.rows import Data, Model, as_table, classes_of, take
 from .engine.weights import coefficients, has_weights, importances
 from .guards.answers import Shaped
-from .guards.data import check_same_columns, checked_target, checked_weights
+from .guards.data import checked_target, checked_weights
 from .guards.folds import check_new_rows
 from .guards.models import blame, check_takes_weights, check_team, named
 from .language import N_, _, paragraph
@@ -55,8 +55,10 @@ class Stack(Conventions):
         self, memory: Memory, X: Data, y: Data, groups: Data = None, sample_weight: Data = None
     ) -> Self:
         """`fit`, taking from `memory` the fits that were made before on this same X and y."""
-        classes, models = isinstance(self, ClassifierMixin), named(self.estimators)
-        target, weights = checked_target(y, X, classes), checked_weights(sample_weight, X)
+        classes = isinstance(self, ClassifierMixin)
+        models = named(self.estimators)
+        target = checked_target(y, X, classes)
+        weights = checked_weights(sample_weight, X)
         check_team(models, self.final_estimator, target, classes, self.get_params(deep=False))
         if self.final_estimator is not None:
             check_takes_weights(self.final_estimator, "final_estimator", weights)
@@ -102,9 +104,7 @@ class Stack(Conventions):
 
     def base_columns(self, X: Data) -> pd.DataFrame:
         """What the base models say about new rows."""
-        check_is_fitted(self)
-        check_same_columns(X, self.fits_[0].features)
-        self._check_features(X)
+        self.check_new_data(X)
         return steps.meta_features(self.final_fits_, X)
 
     def transform(self, X: Data) -> Data:

@@ -125,9 +125,9 @@ def starting():
         "import pandas, ipywidgets, anywidget, jinja2, sklearn.svm, sklearn.linear_model, "
         "sklearn.model_selection, sklearn.pipeline"
     )
-    for widget in ("walkthrough", "mixer"):
-        ours = f"{os.environ['BENCHMARK_SETUP']}; sl.{widget}().still()"
-        yield race(f"Import and first frame: {widget}", python("-c", ours), python("-c", needed), 3)
+    for widget, more in [("walkthrough", ""), ("mixer", ", sklearn.tree")]:
+        ours = python("-c", f"{os.environ['BENCHMARK_SETUP']}; sl.{widget}().still()")
+        yield race(f"Import and first frame: {widget}", ours, python("-c", needed + more), 5)
 
 
 @cache

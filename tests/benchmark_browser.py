@@ -112,17 +112,19 @@ def dragging():
 
 def what_if():
     menu = "menu = ours.choices.menus['meta']; menu.index = "
+    unseen = "ours._bench.experiments.clear(); "  # so that each stack is made for the first time
     changes = {
-        "another linear meta-model": menu + "(menu.index + 1) % 3",
-        "a model removed or put back": "ours.choices.boxes[1].value ^= True",
-        "a forest as meta-model": menu + "3 - menu.index",
+        "another linear meta-model": unseen + menu + "(menu.index + 1) % 3",
+        "a model removed or put back": unseen + "ours.choices.boxes[1].value ^= True",
+        "a forest as meta-model": unseen + menu + "3 - menu.index",
+        "settings seen before": menu + "1 - menu.index",
     }
     with notebook() as lab:
         for what, change in changes.items():
             forest, times = "forest" in what, []
             peer = f"playground(ours, change, {forest})"
             show(lab, "sl.playground()", peer, f"def change(): {change}")
-            for _ in range(3):
+            for _ in range(5):
                 times.append((to_paint(lab, ".our-button", ".sl-experiment"), to_paint(lab, *PEER)))
                 if forest:  # the way back is not timed
                     to_paint(lab, ".our-button", ".sl-experiment")

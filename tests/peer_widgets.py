@@ -4,7 +4,7 @@ import ipywidgets as w
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestRegressor, StackingRegressor
+from sklearn.ensemble import StackingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeRegressor
 import stacklearn as sl
 from stacklearn.story.plots import GRID
 from stacklearn.story.text import plain
-from stacklearn.what_if.problem import FOREST
+from stacklearn.what_if.problem import META_MODELS
 
 
 def _stepped(draw, *more):
@@ -80,9 +80,7 @@ def playground(ours, change, forest):
     our_button.on_click(lambda _: change())
 
     def draw(step):
-        meta = (
-            RandomForestRegressor(**FOREST) if forest else [LinearRegression(), Ridge()][step % 2]
-        )
+        meta = META_MODELS[False]["forest"] if forest else [LinearRegression(), Ridge()][step % 2]
         cv = KFold(5, shuffle=True, random_state=0)
         stack = StackingRegressor(recipe.models, meta, cv=cv).fit(recipe.X, recipe.y)
         columns, names = stack.transform(test.X), list(stack.named_estimators_)

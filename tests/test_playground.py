@@ -15,6 +15,7 @@ from sklearn.ensemble import RandomForestClassifier
 from stacks import TRICKY
 
 import stacklearn as sl
+from stacklearn.what_if import experiment
 from stacklearn.what_if.presets import PRESETS
 from stacklearn.widgets import what_if
 
@@ -124,8 +125,25 @@ def test_no_base_model_is_fitted_twice(base_fits, matrix):
     assert set(base_fits) == {"memorising tree"}
 
 
+def test_settings_seen_before_fit_nothing_and_a_learners_changes_do_not_reach_them(monkeypatch):
+    widget = sl.playground(preset="concrete", rows=100, meta="forest")
+    first, rows = picture(widget), widget.new_rows
+    said = widget.stack.predict(rows)
+    widget.stack.set_params(tree__max_depth=1).fit(rows, np.arange(len(rows)))
+    widget.new_rows["note"] = 1
+    choose(widget, meta="convex", folds=3)
+    assert_code_rebuilds(widget)
+    assert "max_depth" not in widget.code
+    choose(widget, folds=5)
+    monkeypatch.setattr("stacklearn.steps.fit_meta", None)
+    choose(widget, meta="forest")
+    assert message(widget) == "" and picture(widget) == first
+    assert_allclose(widget.stack.predict(widget.new_rows), said)
+    assert widget.stack.get_params()["tree__max_depth"] is None
+
+
 def test_the_store_and_the_widgets_are_bounded(monkeypatch):
-    monkeypatch.setattr(what_if, "KEPT_SPLITS", 2)
+    monkeypatch.setattr(experiment, "KEPT_SPLITS", 2)
     widget = sl.playground(preset="concrete", rows=100)
     before = len(
         ipywidgets.Widget.widgets
@@ -135,7 +153,7 @@ def test_the_store_and_the_widgets_are_bounded(monkeypatch):
     for preset in ("co2", "penguins"):
         widget.data.value = preset
         widget.new_split.click()
-    assert len(widget._memories) == 2 and message(widget) == ""
+    assert len(widget._bench.splits) == 2 and message(widget) == ""
     assert (
         len(
             ipywidgets.Widget.widgets

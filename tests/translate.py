@@ -16,7 +16,7 @@ from stacklearn import datasets
 from stacklearn.language import LOCALE
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
-KEYWORDS = dict.fromkeys(["_", "N_", "say", "refusal"]) | {"ngettext": (1, 2)}
+KEYWORDS = dict.fromkeys(["_", "N_", "say", "refusal"]) | {"ngettext": (1, 2), "if_any": (1, 2)}
 METHODS = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 DATA = [
     "height_weight",

@@ -360,10 +360,8 @@ def own_out_of_fold(function: Any) -> str:
     rng = np.random.default_rng()  # new data each time, so only a general answer passes
     for model, n in [(LinearRegression(), 23), (KNeighborsRegressor(2), 16)]:
         X = rng.normal(size=(n, 3))
-        y, folds = (
-            5 * X[:, 0] ** 2 + rng.normal(size=n),
-            list(KFold(n // 5, shuffle=True, random_state=n).split(X)),
-        )
+        y = 5 * X[:, 0] ** 2 + rng.normal(size=n)
+        folds = list(KFold(n // 5, shuffle=True, random_state=n).split(X))
         _try_out_of_fold(function, model, X, y, folds)
     return _(
         "It matches scikit-learn on data that you have never seen. You have written stacking’s "

@@ -65,9 +65,8 @@ class Dataset:
                     "All the rows have the same time, so none comes later. Name another time "
                     "column."
                 )
-            return self.take(rows[:cut][-(most_train or 0) :]), self._tested(
-                rows[cut:][:n_test][:most_test], by
-            )
+            train, test = rows[:cut][-(most_train or 0) :], rows[cut:][:n_test][:most_test]
+            return self.take(train), self._tested(test, by)
         if by != "random" and (by != "groups" or self.groups is None):
             raise refusal('by must be "random", "time" or, for data that has groups, "groups".')
         found = Structure(

@@ -28,10 +28,8 @@ def _gives_away(column: pd.Series, y: pd.Series, classes: bool) -> str:
     """Sorted by a feature that holds the answer, neighbouring rows have the same target."""
     rows = np.random.default_rng(0).choice(len(y), min(len(y), 2000), replace=False)
     ordered = column.dtype.kind in "iuf"
-    x, truth = (
-        pd.factorize(column.take(rows), sort=ordered)[0],
-        pd.factorize(y.take(rows), sort=True)[0],
-    )
+    x = pd.factorize(column.take(rows), sort=ordered)[0]
+    truth = pd.factorize(y.take(rows), sort=True)[0]
     if len(rows) < 12 or not np.ptp(x) or not np.ptp(truth):
         return ""
     order = np.argsort(x, kind="stable")

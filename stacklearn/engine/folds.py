@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ..language import N_, _, listed, ngettext, paragraph
+from ..language import N_, _, if_any, listed, paragraph
 from .display import ShownAsTable
 from .rows import Data, count
 from .structure import Structure
@@ -80,7 +80,8 @@ class Folds(ShownAsTable, list[Fold]):
 
     def with_structure(self, known: Structure) -> "Folds":
         """The same folds, knowing also the order in time that their own shape shows."""
-        n, gap = len(self[0].labels), min(f.predict.min() - f.train.max() for f in self) - 1
+        n = len(self[0].labels)
+        gap = min(f.predict.min() - f.train.max() for f in self) - 1
         if known.time is None and gap >= 0:
             known = replace(known, time=np.arange(n), gap=int(gap))
         elif (
@@ -124,12 +125,11 @@ class Folds(ShownAsTable, list[Fold]):
         return paragraph(_(LEAK) * self.in_sample, backward * self.structure.backward)
 
     def about_copies(self) -> str:
-        n = self.structure.n_copies
-        return ngettext(
+        return if_any(
             "{n:,} row is a copy of another, and the folds keep copies together.",
             "{n:,} rows are copies of others, and the folds keep copies together.",
-            n,
-        ) * (n > 0)
+            self.structure.n_copies,
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Who trains and who is predicted: a column for each fold."""

@@ -1,7 +1,7 @@
 """Running many fits: in parallel, with a progress bar, and never the same one twice."""
 
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, MutableMapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -20,6 +20,13 @@ QUIET_SECONDS = 3
 
 # Finished work, for one X and y and one set of models. A fit's key is (name, training rows).
 Memory: TypeAlias = dict[Hashable, Any]
+
+
+def once(memory: MutableMapping, key: Hashable, work: Callable[[], Any]) -> Any:
+    """A slow result, worked out the first time that it is asked for."""
+    if key not in memory:
+        memory[key] = work()
+    return memory[key]
 
 
 def run(jobs: list[partial[Fit]], n_jobs: int | None, memory: Memory | None) -> Fits:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .columns import with_features
-from .jobs import Memory
+from .jobs import Memory, once
 from .rows import Data, Model, as_table
 
 
@@ -29,10 +29,7 @@ class Recipe:
     memory: Memory
 
     def once(self, key: Hashable, work: Callable[[], Any]) -> Any:
-        """A slow result, worked out the first time that it is asked for."""
-        if key not in self.memory:
-            self.memory[key] = work()
-        return self.memory[key]
+        return once(self.memory, key, work)
 
     @property
     def options(self) -> dict[str, Any]:

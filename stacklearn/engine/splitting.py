@@ -25,6 +25,10 @@ def is_count(cv: Any) -> bool:
     return cv is None or isinstance(cv, Integral)
 
 
+def needs_groups(splitter: Any) -> bool:
+    return bool(get_routing_for_object(splitter).consumes("split", ["groups"]))
+
+
 def split(X: Data, y: Data, cv: Any, groups: Data, classes: bool | None, seed: Any) -> list:
     with warnings.catch_warnings():
         # The guards on groups and classes say these things more exactly.
@@ -54,13 +58,11 @@ def split_by(structure: Structure, y: np.ndarray, k: int, classes: bool, seed: A
         blocks = np.array_split(np.arange(len(times)), min(k + 1, len(times)))[1:]
         sides = [(place < block[0] - structure.gap, np.isin(place, block)) for block in blocks]
     elif structure.groups is not None:
-        return split(
-            y, y, min(k, len(pd.unique(structure.groups))), structure.groups, classes, seed
-        )
+        n_groups = len(pd.unique(structure.groups))
+        return split(y, y, min(k, n_groups), structure.groups, classes, seed)
     else:  # split the first of each row, and let its copies follow it
-        first, place = np.unique(
-            np.asarray(structure.copies), return_index=True, return_inverse=True
-        )[1:]
+        copies = np.asarray(structure.copies)
+        first, place = np.unique(copies, return_index=True, return_inverse=True)[1:]
         pairs = split(first, y[first], min(k, len(first)), None, classes, seed)
         sides = [(np.isin(place, train), np.isin(place, predict)) for train, predict in pairs]
     return [(np.flatnonzero(a), np.flatnonzero(b)) for a, b in sides if a.any()]
@@ -72,15 +74,14 @@ def keeping_to(structure: Structure, model: Model, y: np.ndarray, fold: Fold) ->
         return model
     if not any(True for part in _makes_folds(model, False)):
         return model
-    model, within, y = clone(model), structure.at(fold.train), y[fold.train]
+    model = clone(model)
+    within = structure.at(fold.train)
+    y = y[fold.train]
     for part in _makes_folds(model, within.time is not None):
         if is_count(part.cv) and (within.copies is None or within.many_copies):
-            pairs = split_by(
-                within, y, part.cv or 5, classifies(part), getattr(part, "random_state", 0) or 0
-            )
-        elif within.groups is not None and get_routing_for_object(part.cv).consumes(
-            "split", ["groups"]
-        ):
+            seed = getattr(part, "random_state", 0) or 0
+            pairs = split_by(within, y, part.cv or 5, classifies(part), seed)
+        elif within.groups is not None and needs_groups(part.cv):
             pairs = split(y, y, part.cv, within.groups, None, None)
         else:
             continue
@@ -92,7 +93,8 @@ def keeping_to(structure: Structure, model: Model, y: np.ndarray, fold: Fold) ->
 def _makes_folds(model: Any, in_time: bool) -> Iterator[Model]:
     """The parts of a model whose `cv` takes a list of folds. In time order, some rows are never
     predicted, which scikit-learn's stackers and its calibration without an ensemble refuse."""
-    name, library = type(model).__name__, type(model).__module__.split(".")[0]
+    name = type(model).__name__
+    library = type(model).__module__.split(".")[0]
     if isinstance(model, list | tuple):
         for part in model:
             yield from _makes_folds(part, in_time)

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.metadata_routing import get_routing_for_object
 
 from ..engine.folds import Fold, Folds
 from ..engine.rows import Data, count, has_index, row_labels
-from ..engine.splitting import is_count
+from ..engine.splitting import is_count, needs_groups
 from ..engine.structure import Declared, Structure, dates_of
 from ..language import N_, _, listed, paragraph, refusal
 
@@ -28,7 +27,7 @@ def checked_cv(cv: Any, X: Data, y: np.ndarray, groups: Data, classes: bool) -> 
             cv=cv,
         )
     elif hasattr(cv, "split"):
-        if groups is None and get_routing_for_object(cv).consumes("split", ["groups"]):
+        if groups is None and needs_groups(cv):
             raise refusal(
                 "{splitter} needs each row’s group. Pass groups= too, as in stack.fit(X, y, "
                 "groups=groups).",

@@ -29,14 +29,12 @@ def count_seen(X: Data, y: np.ndarray, X_test: Data, y_test: np.ndarray) -> int:
             and len(y_test) >= 15
             and keys[n:].tobytes() in keys[:n].tobytes()
         )
-        labelled = has_index(X) and has_index(X_test)
-        labelled = (
-            labelled
-            and pd.MultiIndex.from_arrays([X_test.index, keys[n:]])
-            .isin(pd.MultiIndex.from_arrays([X.index, keys[:n]]))
-            .mean()
-            > 0.9
-        )
+        labelled = False
+        if has_index(X) and has_index(X_test):
+            trained = pd.MultiIndex.from_arrays([X.index, keys[:n]])
+            labelled = (
+                pd.MultiIndex.from_arrays([X_test.index, keys[n:]]).isin(trained).mean() > 0.9
+            )
         seen &= a_run or labelled
     if seen.mean() > 0.2 and (seen.sum() > 2 or seen.all()):
         raise refusal(

@@ -28,9 +28,8 @@ class Answer:
         if self.scores is not None:
             smooth = self.scores if self.scores.ndim == 2 else np.outer(self.scores, [-1, 1])
         elif self.probabilities is not None:
-            smooth = np.log(
-                self.probabilities.clip(1e-15)
-            )  # a near-certain model's line is straight
+            # In logs, a near-certain model's boundary is still drawn straight.
+            smooth = np.log(self.probabilities.clip(1e-15))
         agree = smooth.shape == votes.shape and (smooth.argmax(1) == votes.argmax(1)).all()
         return smooth if agree else votes
 
@@ -84,7 +83,8 @@ def meta_answer(meta: Model, matrix: Data, classes: np.ndarray) -> Answer:
 
 def all_answers(stack: Stack, meta: Model, matrix: pd.DataFrame, X: Data) -> dict[str, Answer]:
     """`matrix` holds the base models' columns for the rows X."""
-    recipe, ends = stack.recipe_, np.cumsum([len(each.headings) for each in stack.columns_])
+    recipe = stack.recipe_
+    ends = np.cumsum([len(each.headings) for each in stack.columns_])
     answers = {
         row_name(columns.name): base_answer(columns, values, recipe.classes)
         for columns, values in zip(stack.columns_, np.hsplit(matrix.to_numpy(), ends))
@@ -104,6 +104,7 @@ class Trial:
     sample_weight: np.ndarray | None
     answers: dict[str, Answer]
     labels: pd.Index
+    seen: int = 0  # of test rows, how many are copies of training rows
 
     @classmethod
     def on_training_rows(
@@ -112,10 +113,5 @@ class Trial:
         recipe = stack.recipe_
         X, weights = take(recipe.X, rows), recipe.sample_weight
         answers = all_answers(stack, meta, matrix.take(rows), X)
-        return cls(
-            X,
-            recipe.y[rows],
-            None if weights is None else weights[rows],
-            answers,
-            matrix.index[rows],
-        )
+        weights = None if weights is None else weights[rows]
+        return cls(X, recipe.y[rows], weights, answers, matrix.index[rows])

@@ -1,6 +1,7 @@
 """Each base model, their plain average and the stack, on the same unseen rows."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 
 from .. import steps
 from ..engine.display import table_html
+from ..engine.jobs import Memory, once
+from ..engine.records import Fits
 from ..engine.rows import Data, row_labels
 from ..guards.data import checked_target, one_per_row
 from ..guards.folds import declared_about
@@ -86,27 +89,24 @@ def compare(
 def compare_on(
     stack: Stack, trial: Trial, scorer: Scorer | None = None, groups: Data = None
 ) -> Comparison:
-    recipe, known, n = stack.recipe_, declared_about(trial.X, overruled=True), len(trial.y)
-    seen = count_seen(recipe.X, recipe.y, trial.X, trial.y)
+    recipe = stack.recipe_
+    known = declared_about(trial.X, overruled=True)
+    n = len(trial.y)
     groups = known.groups if groups is None else one_per_row(groups, trial.X, "groups")
     time = np.arange(n) if known.time is None and stack.folds_.time_ordered else known.time
     metric = scorer or default_loss(trial, recipe.classes)
     scores = score_table([trial], metric).set_axis(["test rows"])
     luck = noise.over_test_rows(trial, metric, groups, time)
     if groups is None and stack.folds_.groups is not None:
-        luck = replace(
-            luck,
-            doubt=_(
-                "The stack was trained with groups. Give those of the test rows too, as groups=."
-            ),
-        )
+        doubt = _("The stack was trained with groups. Give those of the test rows too, as groups=.")
+        luck = replace(luck, doubt=doubt)
     table = _table(stack, [trial], metric, scores, N_("standard error"), luck)
-    if seen > 0.05 * n:
+    if trial.seen > 0.05 * n:
         table.notes.append(
             _(
                 "{seen:,} of the {n:,} test rows are copies of training rows, which flatters "
                 "every score.",
-                seen=seen,
+                seen=trial.seen,
                 n=n,
             )
         )
@@ -129,15 +129,18 @@ def _table(
             "more rows with fewer folds or a test set.",
             name=metric.name,
         )
-    columns, classes = {metric.name: scores.mean(), second: luck.errors}, stack.recipe_.classes
+    columns = {metric.name: scores.mean(), second: luck.errors}
+    classes = stack.recipe_.classes
     if len(classes):
         columns.setdefault("accuracy", 1 - score_table(trials, ERROR_RATE).mean())
         if (losses := score_table(trials, log_loss(classes)).mean()).notna().any():
             columns.setdefault("log loss", losses)
-    table, y = Comparison(columns), np.concatenate([trial.y for trial in trials])
+    table = Comparison(columns)
+    y = np.concatenate([trial.y for trial in trials])
     luck = replace(luck, doubt=luck.doubt or noise.rare_class(y, classes))
     table.best, table.outcome, table.verdict = verdict(scores.mean(), metric, luck)
-    table.fold_scores, table.worst_rows = scores, _worst_rows(trials, classes)
+    table.fold_scores = scores
+    table.worst_rows = _worst_rows(trials, classes)
     table.notes = list(filter(None, [stack.cautions(), stack.folds_.about_copies()]))
     if (share := table.worst_rows["share of error"].iloc[0]) >= max(0.2, 10 / len(y)):
         table.notes.append(
@@ -181,8 +184,15 @@ def claimed(stack: Stack) -> pd.Series:
     return score_table([trial], loss).iloc[0].rename(loss.title)
 
 
-def unseen_trial(stack: Stack, X_test: Data, y_test: Data, scorer: Scorer | None = None) -> Trial:
-    """Everyone's answers on test rows. Base models answer as they do inside the stack."""
+def unseen_trial(
+    stack: Stack, X_test: Data, y_test: Data, scorer: Scorer | None = None,
+    memory: Memory | None = None,
+) -> Trial:  # fmt: skip
+    """Everyone's answers on test rows. Base models answer as they do inside the stack.
+
+    memory: serves stacks that have the same training rows, models and test rows.
+    """
+    memory = {} if memory is None else memory
     recipe, classes = stack.recipe_, stack.recipe_.classes
     y = checked_target(y_test, X_test, bool(len(classes)), "y_test")
     if len(classes) and not pd.Series(y).isin(classes).any():
@@ -192,9 +202,13 @@ def unseen_trial(stack: Stack, X_test: Data, y_test: Data, scorer: Scorer | None
             given=listed(pd.unique(y)),
             classes=listed(classes),
         )
-    matrix = stack.base_columns(X_test)
-    answers = all_answers(stack, stack.final_estimator_, matrix, X_test)
-    trial = Trial(X_test, y, None, answers, row_labels(X_test, y_test))
+    stack.check_new_data(X_test)
+    seen, blocks = once(memory, "seen", partial(count_seen, recipe.X, recipe.y, X_test, y)), []
+    for columns, fits in stack.final_fits_.by_model().items():
+        key = (columns.name, *(fit.fold.key for fit in fits))
+        blocks.append(once(memory, key, partial(steps.meta_features, Fits(fits), X_test)))
+    answers = all_answers(stack, stack.final_estimator_, pd.concat(blocks, axis=1), X_test)
+    trial = Trial(X_test, y, None, answers, row_labels(X_test, y_test), seen)
     if not stack.folds_.holdout:
         return trial
     # Without a stack, the holdout rows could have trained a model. That model is the fair rival.

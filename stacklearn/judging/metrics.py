@@ -100,5 +100,6 @@ class Replay(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.estimator_type = "regressor"
         if len(self.classes_):
-            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+            tags.estimator_type = "classifier"
+            tags.classifier_tags = ClassifierTags()
         return tags

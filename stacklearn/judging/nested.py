@@ -17,7 +17,7 @@ from ..engine.jobs import run
 from ..engine.models import is_frozen
 from ..engine.records import Fit, Fits
 from ..guards.models import ModelError
-from ..language import _, listed, ngettext, paragraph
+from ..language import _, if_any, listed, paragraph
 from ..stack import Stack
 from .answers import Trial
 from .spread import weights_table
@@ -81,7 +81,7 @@ def cross_validate(stack: Stack) -> Nested:
 def notes(stack: Stack, scored: list[Fold]) -> list[str]:
     dropped = sorted({f.number for f in stack.folds_} - {f.number for f in scored})
     found = [
-        ngettext(
+        if_any(
             "Fold {folds} is dropped from every row: too few rows are left to build a stack "
             "inside it.",
             "Folds {folds} are dropped from every row: too few rows are left to build a stack "
@@ -89,10 +89,10 @@ def notes(stack: Stack, scored: list[Fold]) -> list[str]:
             len(dropped),
             folds=listed(dropped),
         )
-    ] * bool(dropped)
+    ]
     if (n := len(stack.oof_)) < FEW_ROWS:
         found.append(_("With only {n} rows, take this as a hint and not as a finding.", n=n))
-    return found
+    return list(filter(None, found))
 
 
 def _plan(stack: Stack) -> tuple[list[tuple[Fold, Folds]], list[Fold]]:

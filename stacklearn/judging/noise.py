@@ -17,7 +17,11 @@ from .metrics import Loss, Scorer
 
 RESAMPLES = 200
 # Below these, the intervals point the wrong way too often: see tests/test_verdicts.py.
-LEAST_ROWS, LEAST_GROUPS, LEAST_OF_A_CLASS, BLOCKS, LEAST_IN_TIME = 20, 10, 10, 8, 250
+LEAST_ROWS = 20
+LEAST_GROUPS = 10
+LEAST_OF_A_CLASS = 10
+BLOCKS = 8
+LEAST_IN_TIME = 250
 
 
 @dataclass(frozen=True)

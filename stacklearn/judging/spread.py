@@ -24,7 +24,9 @@ def without_each_part(stack: Stack) -> pd.DataFrame | None:
     too few or too many for that. No base model is fitted."""
     if not has_weights(stack.final_estimator_):
         return None
-    recipe, parts, metas = stack.recipe_, [fold.predict for fold in stack.folds_], {}
+    recipe = stack.recipe_
+    parts = [fold.predict for fold in stack.folds_]
+    metas = {}
     if not 3 <= len(parts) <= 10:
         parts = [stack.folds_.predicted[part::5] for part in range(5)]
     for part, rows in enumerate(parts):

@@ -29,17 +29,12 @@ def verdict(scores: pd.Series, metric: Loss | Scorer, noise: Noise) -> tuple[str
     """The best single model, the outcome against it, and the words."""
     best = (scores.drop(["average", "stack"]) * metric.better).idxmax()
     if noise.doubt:
-        return (
-            best,
-            "unclear",
-            paragraph(
-                _("These rows cannot tell whether the stack helps: do not choose by them."),
-                noise.doubt,
-            ),
-        )
+        advice = _("These rows cannot tell whether the stack helps: do not choose by them.")
+        return best, "unclear", paragraph(advice, noise.doubt)
     outcomes, sentences = [], []
     for rival, messages in [(best, AGAINST_BEST), ("average", AGAINST_AVERAGE)]:
-        gain, margin = (scores["stack"] - scores[rival]) * metric.better, noise.margin(rival)
+        gain = (scores["stack"] - scores[rival]) * metric.better
+        margin = noise.margin(rival)
         gain *= not np.isclose(scores["stack"], scores[rival], 1e-9, 0)
         outcomes.append("wins" if gain > margin else "loses" if -gain > margin else "unclear")
         digits = next((d for d in (2, 3) if figure(abs(gain), d) != figure(margin, d)), 4)

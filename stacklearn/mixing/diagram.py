@@ -4,6 +4,7 @@ import numpy as np
 
 from ..judging.answers import base_answer
 from ..language import _
+from ..models import LogOddsBlend
 from ..story.dials import Dials
 from ..story.plots import GRID, FeatureSpace, Point
 from ..story.text import Panel, decimals_for, number, spaced
@@ -47,11 +48,9 @@ def panels(dials: Dials, space: FeatureSpace, errors: list[float]) -> list[Panel
         "labels": list(map(view.words.cell, view.classes)),
         "places": decimals,
     }
-    value, rest = (
-        _("value"),
-        _("the features and the intercept") if view.recipe.passthrough else _("intercept"),
-    )
-    if hasattr(dials.weighing.meta, "floor_"):
+    value = _("value")
+    rest = _("the features and the intercept") if view.recipe.passthrough else _("intercept")
+    if isinstance(dials.weighing.meta, LogOddsBlend):
         value = _("as log-odds") if len(view.classes) == 2 else _("its log")
     return [
         {
@@ -88,12 +87,6 @@ def _matrix(dials: Dials) -> list[list[tuple[int, float]]]:
         sure = (
             np.ones(len(rows)) if answer.probabilities is None else answer.probabilities.max(axis=1)
         )
-        found.append(
-            list(
-                zip(
-                    view.classes.searchsorted(answer.predicted),
-                    (((sure - chance) / (1 - chance)) ** 0.6).round(2),
-                )
-            )
-        )
+        shade = ((sure - chance) / (1 - chance)) ** 0.6
+        found.append(list(zip(view.classes.searchsorted(answer.predicted), shade.round(2))))
     return [*found, [(k, 1.0) for k in view.classes.searchsorted(view.recipe.y[rows])]]

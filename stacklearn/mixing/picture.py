@@ -60,10 +60,8 @@ class Picture:
     def parts(self) -> list[str]:
         """Those that this stack has."""
         exact = self.weighing.convex and not self.view.recipe.passthrough
-        has = {"misses": True, "why": exact, "error": True, "new": self.is_map} | dict.fromkeys(
-            self.dials.sets, True
-        )
-        return [part for part in PARTS if has.get(part)]
+        has = {"misses": True, "why": exact, "error": True, "new": self.is_map}
+        return [part for part in PARTS if has.get(part) or part in self.dials.sets]
 
     @cached_property
     def frame(self) -> dict[str, Any]:
@@ -134,10 +132,8 @@ class Picture:
         plot.lines.append(Line(plot.along()[:, 0], scores, "stack", _("stack"), live="curve"))
         if self.setup.X_test is not None:
             rows_shown = spaced(len(self.setup.y_test), 80)
-            x, y = (
-                np.ravel(take(self.setup.X_test, rows_shown)),
-                np.asarray(self.setup.y_test)[rows_shown],
-            )
+            x = np.ravel(take(self.setup.X_test, rows_shown))
+            y = np.asarray(self.setup.y_test)[rows_shown]
             plot.points[:0] = [
                 Point(a, b, 0, "fresh", part="fresh")
                 for a, b in zip(x.astype(float), y)
@@ -199,16 +195,12 @@ class Picture:
             found = [("best", known[3])] if (known := weighing.objective()) else []
             if "fresh" in dials.sets and len(self.view.classes):
                 right = 1 - dials.sets["fresh"].error(weighing.fitted, "wrong")
-                found.append(
-                    (
-                        "fresh",
-                        _(
-                            "With the meta-model’s own weights, the stack is right on {share:.0%} "
-                            "of the fresh rows.",
-                            share=right,
-                        ),
-                    )
+                words = _(
+                    "With the meta-model’s own weights, the stack is right on {share:.0%} of the "
+                    "fresh rows.",
+                    share=right,
                 )
+                found.append(("fresh", words))
             return found
         messages = {
             "fresh": N_(
@@ -242,14 +234,9 @@ class Picture:
             )
             found[0] = "fresh", paragraph(found[0][1], errors)
         gain = 1 - dials.error(weighing.fitted) / (min(dials.more["alone"]) or 1)
-        return [
-            *found,
-            (
-                "best",
-                _(
-                    "The meta-model chooses the lowest point of the out-of-fold curve: {gain:.0%} "
-                    "less error than the better model alone.",
-                    gain=max(gain, 0),
-                ),
-            ),
-        ]
+        words = _(
+            "The meta-model chooses the lowest point of the out-of-fold curve: {gain:.0%} less "
+            "error than the better model alone.",
+            gain=max(gain, 0),
+        )
+        return [*found, ("best", words)]

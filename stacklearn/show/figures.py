@@ -124,9 +124,8 @@ def plot_oof(stack: Stack, *, ax: Axes | None = None) -> Axes:
     ax.set_ylabel(
         some if len(rows) < view.n else str(view.words.shown(view.labels.name) or _("row"))
     )
-    cut = _("Only the first {n} columns are drawn.", n=MOST_BARS) * (
-        stack.oof_.shape[1] > MOST_BARS
-    )
+    too_many = stack.oof_.shape[1] > MOST_BARS
+    cut = _("Only the first {n} columns are drawn.", n=MOST_BARS) if too_many else ""
     ax.set_xlabel(paragraph(cut, _("Grey rows are empty.") * (len(view.filled) < view.n)))
     return _finish(ax, stack, sentences.matrix_name(view))
 

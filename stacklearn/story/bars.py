@@ -59,18 +59,17 @@ def _directions(stack: Stack, toward: Any) -> tuple[str, str]:
     meta, classes = stack.final_estimator_, stack.recipe_.classes
     words = Words().about(stack)
     if not has_weights(meta):
-        return "", _("accuracy lost when shuffled") if len(classes) else _(
-            "MSE added when shuffled"
-        )
+        lost = _("accuracy lost when shuffled") if len(classes) else _("MSE added when shuffled")
+        return "", lost
     if not len(classes) or isinstance(last_step(meta), LogOddsBlend):
         return _("subtracts it"), _("relies on it more")
     if len(meta.classes_) == 2:
-        return tuple(_("toward {label}", label=words.quoted(label)) for label in meta.classes_)  # type: ignore[return-value]
+        left, right = map(words.quoted, meta.classes_)
+        return _("toward {label}", label=left), _("toward {label}", label=right)
     if toward is None:
         return _("against that class"), _("toward that class")
-    return _("against {label}", label=words.quoted(toward)), _(
-        "toward {label}", label=words.quoted(toward)
-    )
+    label = words.quoted(toward)
+    return _("against {label}", label=label), _("toward {label}", label=label)
 
 
 def weight_bars(

@@ -122,11 +122,9 @@ class StepLines:
         chosen = {k: v for k, v in recipe.column_options.items() if v not in (None, "auto")}
         self._weights = ["sample_weight=here.sample_weight"] * (recipe.sample_weight is not None)
         self._options = self.source.keywords(chosen) + self._weights
-        self._outer = ["outer=here.folds"] * (
-            view.folds.time_ordered
-            or things["groups"] is not None
-            or view.folds.structure.many_copies
-        )
+        known = view.folds.structure
+        bound = known.time is not None or known.groups is not None or known.many_copies
+        self._outer = ["outer=here.folds"] if bound else []
 
     def __call__(self, kind: str, about: Any) -> str:
         """Nothing for a step that works nothing out."""

@@ -51,10 +51,8 @@ class Dials:
         self, name: str = "oof", weights: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The error as the active weight moves."""
-        stops, held = (
-            np.linspace(*self.weighing.span, STOPS),
-            self.weights if weights is None else weights,
-        )
+        stops = np.linspace(*self.weighing.span, STOPS)
+        held = self.weights if weights is None else weights
         return stops, np.array(
             [self.error(self.weighing.moved(held, self.active, s), name) for s in stops]
         )
@@ -124,17 +122,14 @@ class Dials:
         plot.names[0] = _("weight of {model}", model=weighing.names[self.active])
         if weighing.convex and len(w) == 2:
             ends = [_("all {model}", model=name) for name in weighing.names]
-            plot.names[0], plot.x_ticks = (
-                "",
-                [(0, ends[0]), (0.5, _("half and half")), (1, ends[1])],
-            )
+            plot.names[0] = ""
+            plot.x_ticks = [(0, ends[0]), (0.5, _("half and half")), (1, ends[1])]
         plot.lines.append(Line(stops, errors, "oof", live="oof"))
         best = Point(
             weighing.fitted[self.active], self.error(weighing.fitted), 4, "best", part="best"
         )
-        plot.points = [best] * (len(w) == 2 and weighing.convex) + [
-            Point(w[self.active], self.error(w), role="dot")
-        ]
+        dot = Point(w[self.active], self.error(w), role="dot")
+        plot.points = [best, dot] if len(w) == 2 and weighing.convex else [dot]
         return plot
 
     def add_map(self, plot: Plot, matrix: Any) -> Plot:

@@ -113,9 +113,8 @@ class Edits:
         for value, (low, high) in zip(place, self.space.spans):
             unit = 10.0 ** -(decimals := decimals_for(high - low))
             values.append(round(float(np.clip(value, low + unit, high - unit)), decimals))
-        return dict(zip(self.table, values)), values[1] if len(values) > self.table.shape[
-            1
-        ] else None
+        cells = dict(zip(self.table, values))
+        return cells, values[-1] if len(values) > len(cells) else None
 
     @property
     def can_grow(self) -> bool:
@@ -135,11 +134,8 @@ class Edits:
             raise refusal("Up to {most} rows can be edited. Remove one first.", most=MOST_ROWS)
         folds = self._fold_of_each_row()
         table = pd.concat([self.table[:n], pd.DataFrame([cells])], ignore_index=True)
-        return self._resized(
-            table,
-            np.append(self.view.recipe.y, target),
-            np.append(folds, np.bincount(folds).argmin()),
-        )
+        folds = np.append(folds, np.bincount(folds).argmin())
+        return self._resized(table, np.append(self.view.recipe.y, target), folds)
 
     def without_row(self, row: int) -> Self:
         if (n := self.view.n) <= 4:
@@ -186,13 +182,8 @@ class Edits:
             view.labels if len(y) == view.n and not isinstance(stack.cv, PredefinedSplit) else None
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            stack.fit_reusing(
-                memory,
-                X,
-                pd.Series(y, labels, name=recipe.target),
-                view.folds.groups,
-                recipe.sample_weight,
-            )
+            target = pd.Series(y, labels, name=recipe.target)
+            stack.fit_reusing(memory, X, target, view.folds.groups, recipe.sample_weight)
         return replace(self, view=View(stack, X_new, view.words), before=self.space)
 
 

@@ -184,9 +184,7 @@ class Story:
             beside = _drawn(plots.meta_space(view, regions=True) or plots.meta_fit(view))
             return Frame(sentences.meta(view), [bars.weight_bars(view.stack), *beside])
         dials, panels, remarks = found
-        if (
-            dials.weighing.scaled or view.recipe.passthrough
-        ):  # the sliders are not all of its weights
+        if dials.weighing.scaled or view.recipe.passthrough:  # it has more weights than sliders
             panels = [panels[0], panels[1], bars.weight_bars(view.stack, most=8)]
         return Frame(sentences.meta(view), panels, [], remarks, dials)
 

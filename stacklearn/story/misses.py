@@ -28,17 +28,13 @@ def misses(dials: Dials, along: FeatureSpace | None = None, most: int = ROWS) ->
             if weighing.loss == "log"
             else shown.losses(w, "wrong")
         )
-        title, axis, span = (
-            _("How much each model doubts the true class"),
-            _("1 − P(truth)"),
-            (-0.08, 1.08),
-        )
+        title = _("How much each model doubts the true class")
+        axis = _("1 − P(truth)")
+        span = (-0.08, 1.08)
     else:
         own, mix = np.array([a.predicted - y for a in answers]), shown.scores(w)[:, 0] - y
-        opposite, size = (
-            int((own.min(axis=0) * own.max(axis=0) < 0).sum()),
-            1.12 * np.abs(own).max() or 1,
-        )
+        opposite = int((own.min(axis=0) * own.max(axis=0) < 0).sum())
+        size = 1.12 * np.abs(own).max() or 1
         title = _("Misses: on opposite sides in {k} of these {n} rows", k=opposite, n=len(y))
         axis, span = _("out-of-fold miss"), (-size, size)
     x: np.ndarray = np.arange(len(y))
@@ -56,9 +52,7 @@ def misses(dials: Dials, along: FeatureSpace | None = None, most: int = ROWS) ->
     plot.points += [Point(a, b, 3, "mix") for a, b in zip(x, mix)]
     plot.keys = [(k % 3, f"model{k}", name) for k, name in enumerate(weighing.names[:6])]
     plot.keys.append((3, "mix", _("the mix")))
-    dials.sets["misses"], dials.more["across"], dials.more["doubt"] = (
-        shown,
-        x.tolist(),
-        weighing.loss,
-    )
+    dials.sets["misses"] = shown
+    dials.more["across"] = x.tolist()
+    dials.more["doubt"] = weighing.loss
     return plot

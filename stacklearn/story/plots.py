@@ -10,11 +10,13 @@ import pandas as pd
 from scipy.special import softmax
 
 from ..engine.columns import HEADINGS, all_probabilities
+from ..engine.models import last_step
 from ..engine.records import Fit, Fits
 from ..engine.rows import Data, as_table
 from ..guards.models import ModelError
 from ..judging.answers import Answer, base_answer, meta_answer
 from ..language import _, paragraph
+from ..models import LogOddsBlend
 from ..steps import meta_features
 from .tables import ROLES
 from .text import Panel, cell, quoted, short, spaced
@@ -316,7 +318,7 @@ def meta_space(view: View, regions: bool = False, new_row: Any = None) -> Plot |
 def meta_grid(view: View, plot: Plot) -> pd.DataFrame:
     places = pd.DataFrame(plot.grid(), columns=view.stack.oof_.columns)
     # The margins of the plot are not probabilities, and a blend of log-odds would refuse them.
-    return places.clip(0, 1) if hasattr(view.meta, "floor_") else places
+    return places.clip(0, 1) if isinstance(last_step(view.meta), LogOddsBlend) else places
 
 
 def meta_fit(view: View) -> Plot | None:

@@ -117,14 +117,12 @@ def fold(view: View, fit: Fit) -> Sentence:
     elif fit.fold.in_sample:
         message = N_(
             "A fresh copy of <model>{model}</model> learns from <train>{train}</train>, then "
-            "predicts "
-            "<predict>the same rows</predict>, whose answers it has already seen."
+            "predicts <predict>the same rows</predict>, whose answers it has already seen."
         )
     elif len(view.folds) == 1:
         message = N_(
             "A fresh copy of <model>{model}</model> learns from <train>{train}</train>, then "
-            "predicts "
-            "<predict>{predict}</predict> without having seen them."
+            "predicts <predict>{predict}</predict> without having seen them."
         )
     else:
         message = N_(

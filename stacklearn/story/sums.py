@@ -17,7 +17,7 @@ from ..models import LogOddsBlend
 from ..stack import Stack, ask_meta
 from .bars import largest
 from .sentences import spoken
-from .text import Panel, cell, decimals_for, number
+from .text import Panel, cell, decimals_for, more_columns, number
 from .view import View
 
 MOST = 6  # terms written out; the rest are added up on one line
@@ -66,16 +66,13 @@ def worked(view: View, row: int, new: bool = False) -> Panel:
         cells = as_table(matrix).iloc[0].set_axis(view.stack.get_feature_names_out())
         width, more = view.stack.oof_.shape[1], len(cells) - MOST - 2
         texts = [*map(view.value, cells.iloc[:width]), *map(cell, cells.iloc[width : MOST + 2])]
-        notes = [_("Its answer is not a weighted sum, so there is none to write out.")]
-        notes += [
-            ngettext("{n:,} more column is not shown.", "{n:,} more columns are not shown.", more)
-        ] * (more > 0)
+        no_sum = _("Its answer is not a weighted sum, so there is none to write out.")
         panel = {
             "kind": "list",
             "heads": [_("column"), _("value")],
             "lines": list(zip(map(view.words.shown, cells.index), texts))[: MOST + 2],
             "total": [_("answer"), view.target(answer.predicted[0])],
-            "note": paragraph(*notes),
+            "note": paragraph(no_sum, more_columns(more)),
         }
     title, predicted = _("The meta-model on {who}", who=view.name(row, new)), answer.predicted[0]
     return panel | {"title": title, "predicted": predicted, "answer": spoken(view, predicted)}

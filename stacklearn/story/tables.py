@@ -7,10 +7,10 @@ import numpy as np
 from ..engine.columns import Columns
 from ..engine.folds import Fold
 from ..engine.records import Fit
-from ..language import N_, _, ngettext, paragraph
+from ..language import N_, _, if_any, paragraph
 from ..steps import ask
 from . import sentences
-from .text import Panel, cell, spaced
+from .text import Panel, cell, more_columns, spaced
 from .view import PREDICT, TRAIN, WHOLE, WINDOW, View
 
 ROLES = {0: "unused", TRAIN: "train", PREDICT: "predict", TRAIN | PREDICT: "both"}
@@ -73,7 +73,6 @@ def _table(
         if len(view.classes) and not new
         else [None] * len(rows)
     )
-    more = ngettext("{n:,} more column is not shown.", "{n:,} more columns are not shown.", hidden)
     return {
         "kind": "table",
         "title": _("New data") if new else _("Training data"),
@@ -93,7 +92,7 @@ def _table(
             }
             for label, line, mark in zip(labels, cells, marks)
         ],
-        "note": paragraph(place * (len(rows) < n), more * (hidden > 0)),
+        "note": paragraph(place * (len(rows) < n), more_columns(hidden)),
         "moves": None if new or len(rows) == n else ("" if scattered else rows[0], n - len(rows)),
         "traced": bool(models),
     }
@@ -167,10 +166,8 @@ def new_table(view: View, models: list[Columns], n_features: int) -> Panel:
 
 def roles_table(view: View, rows: np.ndarray, most: int) -> Panel:
     """Each row's role in each of the first folds."""
-    table, folds = (
-        _table(view, rows, 2 if view.n <= WHOLE and len(view.folds) <= 4 else 0, []),
-        view.folds[:most],
-    )
+    table = _table(view, rows, 2 if view.n <= WHOLE and len(view.folds) <= 4 else 0, [])
+    folds = view.folds[:most]
     for row, line in zip(rows, table["rows"]):
         line["matrix"] = [{"role": ROLES[role]} for role in view.roles[:most, row]]
     title = (
@@ -190,13 +187,10 @@ def strips(view: View, folds: list[Fold] | None = None, shown: Any = ()) -> Pane
         for left, right in zip(edges, edges[1:]):
             runs.setdefault(ROLES[roles[left]], []).append((left, right - left))
         lines.append({"title": fold.title, "runs": runs, "sizes": [len(side) for side in fold]})
-    more = len(view.folds) - STRIPS
-    notes = [
-        _("Drawn from {shown} evenly spaced rows of the {n:,}.", shown=len(rows), n=view.n)
-    ] * (len(rows) < view.n)
-    notes += [ngettext("{n} more fold is not shown.", "{n} more folds are not shown.", more)] * (
-        more > 0
-    )
+    notes, more = [], len(view.folds) - STRIPS
+    if (n := len(rows)) < view.n:
+        notes.append(_("Drawn from {shown} evenly spaced rows of the {n:,}.", shown=n, n=view.n))
+    notes.append(if_any("{n} more fold is not shown.", "{n} more folds are not shown.", more))
     return {
         "kind": "strips",
         "title": "" if folds else _("All rows, in order (train / predicted)"),
@@ -221,8 +215,7 @@ def copies_table(view: View) -> Panel:
         "title": _("Who will predict new rows"),
         "heads": [_("base model"), _("copies"), _("each trained on")],
         "lines": lines,
-        "note": ngettext("{n} more model is not shown.", "{n} more models are not shown.", more)
-        * (more > 0),
+        "note": if_any("{n} more model is not shown.", "{n} more models are not shown.", more),
     }
 
 
@@ -241,8 +234,7 @@ def fold_mean_table(view: View) -> Panel:
         ],
         "lines": lines,
         "total": [_("mean"), *map(view.value, said.mean(axis=0))],
-        "note": ngettext(
+        "note": if_any(
             "The mean includes {n} more fold.", "The mean includes {n} more folds.", more
-        )
-        * (more > 0),
+        ),
     }

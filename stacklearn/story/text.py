@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .. import language
-from ..language import N_, _, listed, ngettext
+from ..language import N_, _, if_any, listed, ngettext
 
 Panel: TypeAlias = dict[str, Any]  # what one template needs; "kind" names the template
 Sentence: TypeAlias = list[tuple[str, str]]  # (text, role)
@@ -55,6 +55,10 @@ def quoted(name: Any) -> str:
 
 def short(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def more_columns(n: int) -> str:
+    return if_any("{n:,} more column is not shown.", "{n:,} more columns are not shown.", n)
 
 
 def spaced(n: int, most: int) -> np.ndarray:

@@ -34,11 +34,9 @@ class View:
     def __init__(self, stack: Any, X_new: Data = None, words: Words | None = None) -> None:
         check_fitted_stack(stack)
         self.stack: Stack = copy(stack)  # fitting the original again must not change the story
-        self.recipe, self.folds, self.words = (
-            self.stack.recipe_,
-            self.stack.folds_,
-            (words or Words()).about(stack),
-        )
+        self.recipe = self.stack.recipe_
+        self.folds = self.stack.folds_
+        self.words = (words or Words()).about(stack)
         self.copies, self.filled = stack.fits_.by_model(), self.folds.predicted
         sizes = len(self.copies), len(self.folds), len(self.recipe.classes)
         if np.greater(sizes, most := (MOST_MODELS, MOST_FOLDS, MOST_CLASSES)).any():

@@ -130,10 +130,8 @@ class Weighing:
                 (values * self._weights.T if self.scaled else values) @ self._owner - self.shift
             )
             scores.append(linear.scores)
-        truth, counts = (
-            np.zeros(n) if y is None else np.asarray(y),
-            np.ones(n) if counts is None else counts,
-        )
+        truth = np.zeros(n) if y is None else np.asarray(y)
+        counts = np.ones(n) if counts is None else counts
         if y is not None and len(self.classes):
             truth = pd.Index(self.classes).get_indexer(truth)
             truth, counts = truth.clip(0), counts * (truth >= 0)
@@ -150,13 +148,13 @@ class Weighing:
         """How far a weight can be dragged."""
         if self.convex:
             return 0.0, 1.0
-        size = 2 * np.abs(self.fitted).max() or 1.0
-        size = max(size, 1.5 * isinstance(self.meta, LogOddsBlend | NonNegativeBlend))
-        size = float(f"{size:.1g}") if float(f"{size:.1g}") > 0.7 * size else size
-        free = not (self.scaled or isinstance(self.meta, LogOddsBlend | NonNegativeBlend))
-        return -size * free * (0.5 if self.fitted.min() >= 0 else 1) + 0.0, size * (
-            0.5 if self.fitted.max() < 0 else 1
-        )
+        blend = isinstance(self.meta, LogOddsBlend | NonNegativeBlend)
+        size = max(2 * np.abs(self.fitted).max() or 1.0, 1.5 if blend else 0)
+        if (rounded := float(f"{size:.1g}")) > 0.7 * size:
+            size = rounded
+        low = -size if self.fitted.min() < 0 else -size / 2
+        high = size if self.fitted.max() >= 0 else size / 2
+        return 0.0 if blend or self.scaled else low, high
 
     def moved(self, weights: np.ndarray, model: int, value: float) -> np.ndarray:
         """With one weight set. Where they sum to 1, the others share what is left as they did."""
@@ -173,29 +171,22 @@ class Weighing:
         sizes = (self._weights**2).sum(axis=1) @ self._owner if self.scaled else np.ones(m)
         zeros, settings = np.zeros(m), meta.get_params()
         if isinstance(meta, NonNegativeBlend | LinearRegression):
-            return (
-                "squared",
-                zeros,
-                zeros,
-                _("The meta-model chooses the weights that make the MSE on the matrix smallest."),
+            words = _(
+                "The meta-model chooses the weights that make the MSE on the matrix smallest."
             )
+            return "squared", zeros, zeros, words
         if isinstance(meta, LogOddsBlend):
             words = _(
                 "The meta-model chooses the weights that make the log loss smallest (a penalty "
-                "for giving the "
-                "true class a low probability), with a light pull toward equal weights."
+                "for giving the true class a low probability), with a light pull toward equal "
+                "weights."
             )
-            return (
-                "log",
-                sizes * meta.pull / max(n, np.count_nonzero(self.oof.shares)),
-                zeros + 1 / m,
-                words,
-            )
+            pulls = sizes * meta.pull / max(n, np.count_nonzero(self.oof.shares))
+            return "log", pulls, zeros + 1 / m, words
         if isinstance(meta, Ridge):
             words = _(
                 "The meta-model chooses the weights that make this smallest: the MSE on the "
-                "matrix, plus a "
-                "penalty for large weights."
+                "matrix, plus a penalty for large weights."
             )
             return "squared", sizes * meta.alpha / n, zeros, words
         if not isinstance(meta, SVC | LogisticRegression):
@@ -204,13 +195,11 @@ class Weighing:
         if isinstance(meta, SVC):
             words = _(
                 "The meta-model chooses the weights that make this smallest: how far the rows "
-                "fall short of a "
-                "safe distance from its line, plus a penalty for large weights."
+                "fall short of a safe distance from its line, plus a penalty for large weights."
             )
             return "hinge", sizes * strength / 2 / n, zeros, words
         words = _(
             "The meta-model chooses the weights that make this smallest: the log loss on the "
-            "matrix, plus a "
-            "penalty for large weights."
+            "matrix, plus a penalty for large weights."
         )
         return "log", sizes * strength / 2 / n, zeros, words

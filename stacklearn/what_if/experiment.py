@@ -1,12 +1,14 @@
 """One run of the playground: split, fit, test, and the code that does the same."""
 
 import warnings
-from collections.abc import MutableMapping
 from contextlib import suppress
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-import pandas as pd
+from cachetools import LRUCache
+from sklearn.base import clone
 from sklearn.model_selection import (
     GroupShuffleSplit,
     KFold,
@@ -20,16 +22,15 @@ from .. import steps
 from ..data.dataset import Dataset
 from ..data.ready import Prepare
 from ..engine.folds import InSample
-from ..engine.jobs import Memory
-from ..engine.records import Fits
-from ..engine.rows import row_labels
-from ..guards.data import checked_target
-from ..judging.answers import Trial, all_answers
+from ..engine.jobs import Memory, once
+from ..judging.answers import Trial
 from ..judging.compare import Comparison, compare, compare_on, own_trial, unseen_trial
-from ..language import refusal
+from ..language import current, refusal
 from ..stack import Stack, StackClassifier, StackRegressor
 from ..story.code import Source
 from .problem import META_MODELS, Problem, Settings
+
+KEPT_SPLITS, KEPT_EXPERIMENTS = 20, 8
 
 
 @dataclass(frozen=True)
@@ -48,69 +49,74 @@ class Experiment:
         if len(self.stack.oof_) == len(data.y):
             return self.stack
         groups = data.groups if self.settings.kind == "groups" else None
-        return _stack(self.problem, self.settings, data).fit(data.X, data.y, groups)
+        return clone(_stack(self.problem, self.settings, data)).fit(data.X, data.y, groups)
 
 
-def run(problem: Problem, settings: Settings, memories: MutableMapping) -> Experiment:
-    """`memories` keeps the fits of each set of training rows from one run to the next."""
-    if not settings.models:
-        raise refusal("A stack needs at least one base model. Tick one.")
-    nests = settings.matrix == "out-of-fold" and settings.folds > 2 and settings.rows == "all"
-    if problem.few_rows and nests:
-        with suppress(ValueError):  # such as a class so rare that the inner folds lose it
-            return _run(problem, settings, memories, None)
-    split = problem.split | {"random_state": settings.split}
-    return _run(
-        problem,
-        settings,
-        memories,
-        split | ({} if settings.rows == "all" else {"most_train": settings.rows}),
-    )
+@dataclass(frozen=True)
+class Split:
+    """Training rows and test rows, with the work that has been done on them."""
+
+    train: Dataset
+    test: Dataset | None = None
+    fitted: Memory = field(default_factory=lambda: {"inner fits": {}})
+    tested: Memory = field(default_factory=dict)
 
 
-def _run(
-    problem: Problem, settings: Settings, memories: MutableMapping, split: dict | None
-) -> Experiment:
-    train, test = problem.data.split(**split) if split else (problem.data, None)
-    stack, grouped = _stack(problem, settings, train), settings.kind == "groups"
-    stack.set_params(random_state=0 if split else settings.split)
-    # A learner's model may make folds of its own, and those follow the kind.
-    kind = settings.kind if problem.own_models else ""
-    memory = memories.setdefault((*problem.code, str(split), kind), {"inner fits": {}})
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        stack.fit_reusing(memory, train.X, train.y, train.groups if grouped else None)
-        if stack.folds_.holdout:
-            # The comparison refits the best model, and removing one can make any other the best.
-            steps.refit(stack.estimators, train.X, train.y, memory=memory, outer=stack.folds_)
-            stack.recipe_.memory.update(memory)
-        if test is None:
-            trial, comparison = own_trial(stack), compare(stack)
-        else:
-            trial = _tested(stack, test, memory)
-            comparison = compare_on(stack, trial)
-    said = {str(w.message).split("\n")[0]: 1 for w in caught if issubclass(w.category, UserWarning)}
-    code = _code(problem, split, stack, grouped)
-    return Experiment(problem, settings, stack, test, trial, comparison, code, list(said))
+class Bench:
+    """Runs experiments, and remembers the latest ones and their fits."""
+
+    def __init__(self) -> None:
+        self.splits: LRUCache = LRUCache(KEPT_SPLITS)
+        self.experiments: LRUCache = LRUCache(KEPT_EXPERIMENTS)
+
+    def run(self, problem: Problem, settings: Settings) -> Experiment:
+        if not settings.models:
+            raise refusal("A stack needs at least one base model. Tick one.")
+        key = (*problem.code, str(problem.split), settings, current())
+        done = once(self.experiments, key, partial(self._judged, problem, settings))
+        # A learner may change the stack on screen or fit it again, which must not reach ours.
+        unshared = clone(done.stack).get_params(deep=False)
+        return replace(done, stack=copy(done.stack).set_params(**unshared))
+
+    def _judged(self, problem: Problem, settings: Settings) -> Experiment:
+        nests = settings.matrix == "out-of-fold" and settings.folds > 2 and settings.rows == "all"
+        if problem.few_rows and nests:
+            with suppress(ValueError):  # such as a class so rare that the inner folds lose it
+                return self._fitted(problem, settings, None)
+        how = problem.split | {"random_state": settings.split}
+        if settings.rows != "all":
+            how["most_train"] = settings.rows
+        return self._fitted(problem, settings, how)
+
+    def _fitted(self, problem: Problem, settings: Settings, how: dict | None) -> Experiment:
+        """`how` holds the arguments of the split. With none, nested folds judge."""
+        data, grouped = problem.data, settings.kind == "groups"
+        # A learner's model may make folds of its own, and those follow the kind.
+        key = (*problem.code, str(how), settings.kind if problem.own_models else "")
+        split = once(self.splits, key, lambda: Split(*data.split(**how)) if how else Split(data))
+        train, test, memory = split.train, split.test, split.fitted
+        stack = _stack(problem, settings, train, seed=0 if how else settings.split)
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+            stack.fit_reusing(memory, train.X, train.y, train.groups if grouped else None)
+            if stack.folds_.holdout:
+                # The comparison refits the best model, and removing one can make another the best.
+                steps.refit(stack.estimators, train.X, train.y, memory=memory, outer=stack.folds_)
+                stack.recipe_.memory.update(memory)
+            if test is None:
+                trial, comparison = own_trial(stack), compare(stack)
+            else:
+                trial = unseen_trial(stack, test.X, test.y, memory=split.tested)
+                comparison = compare_on(stack, trial)
+        said = [
+            str(w.message).split("\n")[0] for w in caught if issubclass(w.category, UserWarning)
+        ]
+        code, said = _code(problem, how, stack, grouped), list(dict.fromkeys(said))
+        return Experiment(problem, settings, stack, test, trial, comparison, code, said)
 
 
-def _tested(stack: Stack, test: Dataset, memory: Memory) -> Trial:
-    """As `unseen_trial`, but the same copies are asked about the test rows only once."""
-    if stack.folds_.holdout:
-        return unseen_trial(stack, test.X, test.y)
-    blocks = []
-    for columns, fits in stack.final_fits_.by_model().items():
-        if (key := ("tested", columns.name, *(fit.fold.key for fit in fits))) not in memory:
-            memory[key] = steps.meta_features(Fits(fits), test.X)
-        blocks.append(memory[key])
-    answers = all_answers(stack, stack.final_estimator_, pd.concat(blocks, axis=1), test.X)
-    y = checked_target(test.y, test.X, test.classes, "y_test")
-    return Trial(test.X, y, None, answers, row_labels(test.X, test.y))
-
-
-def _stack(problem: Problem, settings: Settings, train: Dataset) -> Stack:
-    meta = META_MODELS[train.classes][settings.meta]
+def _stack(problem: Problem, settings: Settings, train: Dataset, seed: int = 0) -> Stack:
+    meta = META_MODELS[train.classes][settings.meta_in_use]
     if settings.passthrough:
-        meta = META_MODELS[True]["logistic"] if settings.meta == "log-odds" else meta
         n_classes = train.y.nunique() if train.classes else 0
         meta = make_pipeline(
             Prepare(skip=len(settings.models) * (n_classes if n_classes > 2 else 1)), meta
@@ -121,6 +127,7 @@ def _stack(problem: Problem, settings: Settings, train: Dataset) -> Stack:
         cv=_cv(settings, train),
         passthrough=settings.passthrough,
         new_rows=settings.new_rows,
+        random_state=seed,
     )
 
 

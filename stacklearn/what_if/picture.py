@@ -7,9 +7,9 @@ import pandas as pd
 
 from ..judging.answers import row_name
 from ..judging.compare import claimed
-from ..language import _, ngettext
+from ..language import _
 from ..story import bars, plots, tables
-from ..story.text import Panel, Words, cell, number, short, spaced
+from ..story.text import Panel, Words, cell, more_columns, number, short, spaced
 from ..story.view import TRAIN, View
 from .experiment import Experiment
 from .problem import LABELS
@@ -21,7 +21,6 @@ def summary(experiment: Experiment) -> str:
     """The settings behind the picture, in a line."""
     chosen, stack = experiment.settings, experiment.stack
     folds = _("{n} folds", n=chosen.folds) if len(stack.folds_) > 1 else _(LABELS[chosen.matrix])
-    meta = "logistic" if chosen.passthrough and chosen.meta == "log-odds" else chosen.meta
     rows = _(
         "{n:,} rows, judged by nested folds (split {split})", n=len(stack.oof_), split=chosen.split
     )
@@ -37,7 +36,7 @@ def summary(experiment: Experiment) -> str:
         rows,
         folds,
         _(LABELS[chosen.kind]) * (chosen.matrix != "in-sample"),
-        _(LABELS[meta]),
+        _(LABELS[chosen.meta_in_use]),
         _("with passthrough") * chosen.passthrough,
         _(LABELS[chosen.new_rows]),
     ]
@@ -100,10 +99,8 @@ def errors(experiment: Experiment, view: View) -> list[Panel]:
 
 def curves(experiment: Experiment, view: View) -> list[Panel]:
     test = experiment.test and experiment.test.take(spaced(len(experiment.test.y), 40))
-    space, roles = (
-        plots.FeatureSpace(view, (test.X, test.y) if test else None),
-        np.broadcast_to(TRAIN, view.n),
-    )
+    space = plots.FeatureSpace(view, (test.X, test.y) if test else None)
+    roles = np.broadcast_to(TRAIN, view.n)
     copies = view.stack.final_fits_.by_model()
     asks = [(columns.name, plots.of_copies(view, fits)) for columns, fits in copies.items()]
     drawn = (space.plot(*each, roles) for each in [*asks, (_("the stack"), plots.of_stack(view))])
@@ -141,7 +138,6 @@ def preview(table: pd.DataFrame) -> Panel:
     """The first rows of a learner's table, and what each column was read as."""
     shown = table.iloc[:4, :8]
     names = dict.fromkeys("biuf", _("numbers")) | {"M": _("dates")}
-    more = table.shape[1] - 8
     return {
         "kind": "list",
         "title": _(
@@ -154,8 +150,5 @@ def preview(table: pd.DataFrame) -> Panel:
             [_("read as"), *(names.get(dtype.kind, _("text")) for dtype in shown.dtypes)],
             *([short(cell(v), 12) for v in row] for row in shown.itertuples()),
         ],
-        "note": ngettext(
-            "{n:,} more column is not shown.", "{n:,} more columns are not shown.", more
-        )
-        * (more > 0),
+        "note": more_columns(table.shape[1] - shown.shape[1]),
     }

@@ -24,18 +24,19 @@ from .presets import PRESETS
 
 MOST_ROWS = 5_000  # to test on, and to train on at first, so that a click stays quick
 FEW_ROWS = 200  # below this, nested folds judge a learner's table, in place of test rows
-FOREST = {"n_estimators": 50, "random_state": 0}
 META_MODELS: dict[bool, dict[str, Model]] = {
     False: {
         "non-negative": NonNegativeBlend(),
         "convex": ConvexBlend(),
         "free": LinearRegression(),
-        "forest": RandomForestRegressor(**FOREST),
+        "forest": RandomForestRegressor(
+            50, min_samples_leaf=5, max_features="sqrt", random_state=0
+        ),
     },
     True: {
         "log-odds": LogOddsBlend(),
         "logistic": LogisticRegression(max_iter=1000),
-        "forest": RandomForestClassifier(**FOREST),
+        "forest": RandomForestClassifier(50, random_state=0),
     },
 }
 LABELS = {
@@ -69,6 +70,11 @@ class Settings:
     passthrough: bool = False
     rows: int | str = "all"
     split: int = 0
+
+    @property
+    def meta_in_use(self) -> str:
+        """A blend of log-odds takes only probabilities, so it cannot serve with passthrough."""
+        return "logistic" if self.passthrough and self.meta == "log-odds" else self.meta
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,9 +135,9 @@ class Problem:
         }
         if not own:
             return self
-        start, fetched = (
-            self.start | {"models": tuple(own)},
-            put_on_screen(repr([(n, type(m), m.get_params()) for n, m in own.items()]), models=own),
+        start = self.start | {"models": tuple(own)}
+        fetched = put_on_screen(
+            repr([(n, type(m), m.get_params()) for n, m in own.items()]), models=own
         )
         return replace(self, models=own | self.models | own, start=start, own_models=fetched)
 

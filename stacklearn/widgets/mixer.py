@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.rows import Data, take
+from ..engine.rows import Data
 from ..guards.choices import check_choice
 from ..guards.data import checked_target
 from ..guards.unseen import count_seen
@@ -118,10 +118,8 @@ class Mixer(WithStill, Stage):
     do_drop = do_move
 
     def do_add(self, place: list[float], about: Any) -> None:
-        (cells, target), classes = (
-            self.edits.at_place(place or np.mean(self.edits.space.spans, axis=1)),
-            self.edits.view.classes,
-        )
+        cells, target = self.edits.at_place(place or np.mean(self.edits.space.spans, axis=1))
+        classes = self.edits.view.classes
         self._tell(
             self.edits.with_row_added(cells, classes[self._adding] if len(classes) else target)
         )
@@ -153,9 +151,8 @@ class Mixer(WithStill, Stage):
 
     def page(self) -> tuple[list[str], str]:
         """The frames and controls that need no Python."""
-        return [self._frame(k, live=False) for k in range(1, self.count + 1)], self._controls(
-            live=False
-        )
+        frames = [self._frame(k, live=False) for k in range(1, self.count + 1)]
+        return frames, self._controls(live=False)
 
     def to_html(self, path: str | Path) -> Path:
         """Save the mixer at `path`, as one page that works in any browser with no Python."""
@@ -194,6 +191,6 @@ def mixer(
     view = View(stack.stack if isinstance(stack, WithStill) else stack)  # type: ignore[attr-defined]
     if X_test is not None:
         y_test = checked_target(y_test, X_test, bool(len(view.classes)), "y_test")
-        view.stack.base_columns(take(X_test, np.arange(1)))  # refuses other columns
+        view.stack.check_new_data(X_test)
         count_seen(view.recipe.X, view.recipe.y, X_test, y_test)
     return Mixer(SetUp(view, X_test, y_test), show, buttons)

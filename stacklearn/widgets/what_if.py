@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
-from cachetools import LRUCache
 from sklearn.base import clone
 
 from ..data.files import WORKBOOKS, Unclear
@@ -22,13 +21,7 @@ from ..show import html
 from ..stack import Stack
 from ..what_if import experiment, picture
 from ..what_if.presets import PRESETS
-from ..what_if.problem import (
-    OwnTable,
-    Problem,
-    Upload,
-    from_preset,
-    from_table,
-)
+from ..what_if.problem import OwnTable, Problem, Upload, from_preset, from_table
 from .choices import (
     ColumnChoices,
     FileChoices,
@@ -42,7 +35,6 @@ from .choices import (
 from .stage import Stage, WithStill
 from .walkthrough import walkthrough
 
-KEPT_SPLITS = 20  # whose fits are remembered
 OWN = "own"
 GROUPS = {
     N_("Base models"): ["models"],
@@ -57,23 +49,21 @@ FEW = 4  # up to this many controls stand in one row, with no groups to choose f
 class Playground(WithStill, w.VBox):
     """`stack`, `comparison` and `code` are those of the picture on screen."""
 
-    DATA = ["own", "problem", "experiment", "_memories", "_asking", "_models"]
+    DATA = ["own", "problem", "experiment", "_bench", "_asking", "_models"]
 
     def __init__(
         self, own: OwnTable | None, target: str | None, preset: str,
         controls: Sequence[str] | None, panels: Sequence[str], models: list, start: dict[str, Any],
     ) -> None:  # fmt: skip
         self.own, self.panels, self._models = own, panels, models
-        self._memories: LRUCache = LRUCache(KEPT_SPLITS)
+        self._bench = experiment.Bench()
         self._quiet = True  # while we move the controls, that is not the learner's choice
         self._asking: Upload | None = None  # a file that could not be used yet
         self.problem: Problem | None = None
         self.experiment: experiment.Experiment | None = None
-        self.choices, self.columns, self.file = (
-            StackChoices(len(models)),
-            ColumnChoices(),
-            FileChoices(),
-        )
+        self.choices = StackChoices(len(models))
+        self.columns = ColumnChoices()
+        self.file = FileChoices()
         self.data = dropdown(_("Data set"))
         accept = ",".join([".csv", ".tsv", ".txt", *WORKBOOKS])
         self.upload = w.FileUpload(description=_("Upload your own file"), accept=accept)
@@ -201,9 +191,8 @@ class Playground(WithStill, w.VBox):
 
     def _uploaded(self) -> None:
         files = self.upload.value  # ipywidgets 7 gives a dict by name, and 8 a tuple
-        for name, file in (
-            list(files.items()) if isinstance(files, dict) else [(f["name"], f) for f in files]
-        ):
+        by_name = dict(files) if isinstance(files, dict) else {f["name"]: f for f in files}
+        for name, file in by_name.items():
             self.upload.set_trait("value", type(files)())  # so that the same file counts again
             self._take(Upload(name, bytes(file["content"])))
 
@@ -213,11 +202,9 @@ class Playground(WithStill, w.VBox):
 
     def _take(self, upload: Upload) -> None:
         """A file replaces the data on screen only once a stack has been fitted to it."""
-        self.message.value, names, self._quiet = (
-            html.render("message", status=_("Working…")),
-            [],
-            True,
-        )
+        self.message.value = html.render("message", status=_("Working…"))
+        names = []
+        self._quiet = True
         try:
             own = OwnTable.read(upload)
             names = list(own.table)
@@ -241,24 +228,21 @@ class Playground(WithStill, w.VBox):
 
     def _target_that_works(self, own: OwnTable) -> str:
         errors, targets = [], usual_targets(own.table)
-        if self.own and self.own.upload and self.own.upload.content is own.upload.content:  # type: ignore[union-attr]
-            targets = [self.columns.target.value] * (
-                self.columns.target.value in own.table
-            ) + targets
+        before, chosen = self.own and self.own.upload, self.columns.target.value
+        if before and own.upload and before.content is own.upload.content and chosen in own.table:
+            targets.insert(0, chosen)  # the same file is being read in another way
         for target in targets[:3]:
             try:
                 problem = from_table(own, target).with_models(self._models)
-                experiment.run(problem, problem.settings(), self._memories)
+                self._bench.run(problem, problem.settings())
                 return target
             except ValueError as error:
                 errors.append(error)
-        raise (
-            errors[0]
-            if errors
-            else refusal(
-                "No column of it holds numbers or a few repeated labels, so there is nothing to "
-                "predict."
-            )
+        if errors:
+            raise errors[0]
+        raise refusal(
+            "No column of it holds numbers or a few repeated labels, so there is nothing to "
+            "predict."
         )
 
     def _forget_file(self) -> None:
@@ -277,7 +261,7 @@ class Playground(WithStill, w.VBox):
             if self.problem is None:
                 self._load(keep=True)  # the columns still cannot be used, and this says why
             assert self.problem is not None
-            done = experiment.run(self.problem, self.choices.read(), self._memories)
+            done = self._bench.run(self.problem, self.choices.read())
             self.picture.frames = {
                 "1": html.render("playground", **picture.picture(done, self.panels))
             }
@@ -324,7 +308,8 @@ class Playground(WithStill, w.VBox):
     def new_rows(self) -> Data:
         """The rows whose target is empty. If there are none, the test rows or the first rows."""
         data, test = self._shown().problem.data, self._shown().test
-        return data.X_new if data.X_new is not None else test.X if test else data.X.head(3)
+        rows = data.X_new if data.X_new is not None else test.X if test else data.X.head(3)
+        return rows.copy()
 
     @property
     def table(self) -> Data:
@@ -375,13 +360,8 @@ def playground(
     """
     check_choice("panels", panels, picture.PANELS)
     given = start.get("models", "")
-    given = (
-        list(given.items())
-        if isinstance(given, Mapping)
-        else []
-        if isinstance(given, str)
-        else given
-    )
+    if isinstance(given, Mapping | str):
+        given = [] if isinstance(given, str) else list(given.items())
     if own := [each for each in given if not isinstance(each, str)]:
         own = [(name, clone(model)) for name, model in named(own)]
         start["models"] = [each if isinstance(each, str) else each[0] for each in given]
