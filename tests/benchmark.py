@@ -4,6 +4,7 @@ Ours and the peer take turns. A run gives medians, and the tables give their ran
 """
 
 import argparse
+import csv
 import gc
 import io
 import os
@@ -130,31 +131,40 @@ def starting():
         yield race(f"Import and first frame: {widget}", ours, python("-c", needed + more), 5)
 
 
+SAVED_AS = {
+    "labels, gaps, quotes and NA": {"quoting": csv.QUOTE_NONNUMERIC, "na_rep": "NA"},
+    "semicolons and decimal commas": {"sep": ";", "decimal": ","},
+}
+
+
 @cache
-def table_file(n, suffix, mixed=False):
-    """Nine columns of numbers. If `mixed`, one holds labels and another has gaps."""
-    rng, path = np.random.default_rng(n), FOLDER / f"{n}{mixed}{suffix}"
+def table_file(n, suffix, kind="labels and gaps"):
+    """Nine columns of numbers, of which one may hold labels and another have gaps."""
+    rng, path = np.random.default_rng(n), FOLDER / f"{n} {kind}{suffix}"
     table = pd.DataFrame(rng.normal(size=(n, 9)).round(4)).add_prefix("x")
-    if mixed:
+    if kind == "whole numbers":
+        table = (100 * table).astype(int)
+    if "labels" in kind:
         table = table.assign(x0=rng.choice(["north", "south"], n), x1=table.x1.mask(table.x1 > 1))
-    (table.to_csv if suffix == ".csv" else table.to_excel)(path, index=False)
+    save = table.to_csv if suffix == ".csv" else table.to_excel
+    save(path, index=False, **SAVED_AS.get(kind, {}))
+    if "title" in kind:
+        path.write_text(f"A survey\n\n{path.read_text()}")
     return path
 
 
 def reading():
     peers = {".csv": pd.read_csv, ".xlsx": partial(pd.read_excel, engine="calamine")}
-    for n, suffix, mixed in [
-        (100, ".csv", True), (100_000, ".csv", False), (100_000, ".csv", True),
-        (100, ".xlsx", True), (20_000, ".xlsx", True), (200_000, ".xlsx", True),
+    usual = "labels and gaps"
+    kinds = ["decimals", "whole numbers", usual, *SAVED_AS, "a title above the names"]
+    for n, suffix, kind in [
+        (100, ".csv", usual), *((100_000, ".csv", kind) for kind in kinds),
+        (100, ".xlsx", usual), (20_000, ".xlsx", usual), (200_000, ".xlsx", usual),
     ]:  # fmt: skip
-        what = f"read_table: {suffix}, {n:,} rows of numbers{', labels and gaps' * mixed}"
-        path = table_file(n, suffix, mixed)
-        yield race(
-            what,
-            partial(sl.read_table, path),
-            partial(peers[suffix], path),
-            1 if n > 100_000 else 5,
-        )
+        path, told = table_file(n, suffix, kind), {"skiprows": 2} if "title" in kind else {}
+        told |= SAVED_AS[kind] if "semicolons" in kind else {}
+        ours, peer = partial(sl.read_table, path), partial(peers[suffix], path, **told)
+        yield race(f"{suffix}, {n:,} rows: {kind}", ours, peer, 1 if n > 100_000 else 5)
 
 
 def teaching():
@@ -177,7 +187,7 @@ def public_calls(n):
     rng = np.random.default_rng(n)
     X = pd.DataFrame(rng.normal(size=(n, 8)).round(4)).add_prefix("x")
     y, models = X["x0"] + X["x1"] ** 2, [("linear", LinearRegression()), ("ridge", Ridge(1e3))]
-    table, path = X.assign(kind=rng.choice(list("abc"), n), y=y), table_file(n, ".csv", True)
+    table, path = X.assign(kind=rng.choice(list("abc"), n), y=y), table_file(n, ".csv")
     stack, X_new = sl.StackRegressor(models).fit(X, y), X + 0.5
     classifier = sl.StackClassifier([("logistic", LogisticRegression()), ("Bayes", GaussianNB())])
     memory, fits = stack.recipe_.memory, dict(stack.recipe_.memory)

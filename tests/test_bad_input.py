@@ -170,3 +170,24 @@ def test_a_learners_first_mistakes_name_the_way_out():
         stack.predict([170, 60])
     with pytest.raises(ValueError, match="use sl.walkthrough"):
         sl.playground(stack)
+
+
+@pytest.mark.parametrize("pull", [-1, np.nan, "1"])
+def test_a_blend_refuses_a_pull_that_is_no_size(pull):
+    with pytest.raises(ValueError, match="pull must be a number of at least 0"):
+        sl.LogOddsBlend(pull).fit([[0.9], [0.2]] * 3, ["yes", "no"] * 3)
+
+
+def test_the_widgets_refuse_a_step_that_is_not_there_and_a_model_of_the_wrong_kind():
+    with pytest.raises(ValueError, match="steps go from 1 to 17"):
+        sl.walkthrough().step = 18
+    with pytest.raises(ValueError, match="'logistic' predicts classes.*Give a regressor"):
+        sl.playground(X, NUMBERS, models=CLASSIFIERS[:1])
+
+
+def test_predictions_are_saved_under_a_first_column_of_names_and_never_over_a_notebook(tmp_path):
+    stack, new = regress()(), X[:2].assign(pupil=["Ann", "Bo"])[["pupil", "a", "b"]]
+    saved = pd.read_csv(sl.save_predictions(stack, new, tmp_path / "a.csv"))
+    assert saved["pupil"].tolist() == ["Ann", "Bo"]
+    with pytest.raises(ValueError, match=r"\.csv"):
+        sl.save_predictions(stack, new, tmp_path / "lesson.ipynb", overwrite=True)

@@ -242,6 +242,18 @@ def test_the_window_of_rows_and_users_text(lab):
 
 
 @pytest.mark.slow
+def test_a_playground_fills_the_screen_and_dims_a_picture_that_is_out_of_date(lab):
+    widget = lab.run(IMPORTS, "sl.playground(preset='co2', controls=['new_rows'])")
+    press(widget, "Full screen")
+    expect(lab.page.locator(":fullscreen").get_by_label("For new rows")).to_be_visible()
+    for option, opacity in [("mean of the fold copies", "0.35"), ("refit on all rows", "1")]:
+        widget.get_by_label("For new rows").select_option(label=option)
+        expect(widget.locator(".sl")).to_have_css("opacity", opacity)
+    press(widget, "Full screen")
+    expect(lab.page.locator(":fullscreen")).to_have_count(0)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", ["Dark", "Light"])
 def test_every_control_of_the_playground(lab, theme, tmp_path):
     widget = lab.run(IMPORTS, "sl.playground(preset='neighbourhoods')")
@@ -249,7 +261,7 @@ def test_every_control_of_the_playground(lab, theme, tmp_path):
 
     def shows(words):
         expect(widget).to_contain_text(words)
-        expect(widget.locator(".sl-stale")).to_have_count(0)
+        expect(widget.locator(".sl-outdated")).to_have_count(0)
         assert_no_sideways_scrolling(widget)
 
     def select(label, option, words):

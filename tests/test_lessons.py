@@ -48,6 +48,13 @@ def test_lesson_1_steps_that_the_prose_points_to():
     assert names["both"].score(test.X, test.y) >= names["stack"].score(test.X, test.y)
 
 
+def test_lesson_1_the_stack_at_the_top_does_at_least_as_well():
+    names, top = lesson(1), sl.mixer(preset="penguins").stack
+    test, stack = names["test"], names["stack"]
+    assert top.score(test.X, test.y) >= stack.score(test.X, test.y)
+    assert (top.weights_ > stack.weights_).all()
+
+
 def test_lesson_2_gives_the_measured_table():
     names = lesson(2)
     errors = names["predictions"].sub(names["y_test"], axis=0).pow(2).mean()

@@ -167,14 +167,14 @@ def test_the_store_and_the_widgets_are_bounded(monkeypatch):
 def test_a_picture_of_other_settings_is_dim_and_says_why():
     widget, said = sl.playground(preset="co2"), []
     widget.message.observe(
-        lambda _: said.append((message(widget), "sl-stale" in widget.picture._dom_classes)), "value"
+        lambda _: said.append((message(widget), "sl-outdated" in widget.message.value)), "value"
     )
     before = picture(widget)
     choose(widget, new_rows="fold_mean")
     assert said[0] == ("Working…", True) and "stale models" in said[1][0] and said[1][1]
     assert picture(widget) == before
     choose(widget, kind="shuffled")
-    assert message(widget) == "" and "sl-stale" not in widget.picture._dom_classes
+    assert message(widget) == "" and "sl-outdated" not in widget.message.value
     widget.choices.boxes[0].value = widget.choices.boxes[1].value = False
     assert "at least one base model" in message(widget)
 
@@ -378,3 +378,16 @@ def test_a_closed_widget_frees_its_data():
     rows = [weakref.ref(widget.table), weakref.ref(widget.stack.oof_)]
     widget.close(), gc.collect()
     assert all(ref() is None for ref in rows) and len(live) == before
+
+
+def test_a_stray_answer_in_the_target_is_named_and_no_stale_stack_is_saved(with_a_class):
+    widget, minutes = with_a_class, [str(5 * (k % 11 + 1)) for k in range(30)]
+    minutes[9] = "about 30"
+    upload(widget, "travel.csv", csv_of(survey(30).assign(minutes=minutes)))
+    widget.columns.target.value = "minutes"
+    assert "Row 11" in message(widget) and "“Means no value”" in message(widget)
+    with pytest.raises(ValueError, match="gave no stack.*about 30"):
+        widget.final_stack()
+    widget.file.missing.value = "about 30"
+    assert message(widget) == "" and widget.target == "minutes"
+    assert len(widget.final_stack().oof_) == 29

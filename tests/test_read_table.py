@@ -334,3 +334,8 @@ def test_it_asks_when_day_and_month_can_be_swapped(read):
         sl.pick(table, "b", time="a")
     assert sl.pick(table, "b", time="a", day_first=True).y.is_monotonic_increasing
     assert not sl.pick(table, "b", time="a", day_first=False).y.is_monotonic_increasing
+
+
+def test_a_last_pupil_with_a_long_name_and_no_marks_is_not_a_note(read):
+    lines = ["name,maths,art", *(f"pupil {k},{50 + k},{70 - k}" for k in range(9))]
+    assert len(read("\n".join([*lines, "Maria de la Cruz,,"]))) == 10

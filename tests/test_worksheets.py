@@ -263,3 +263,20 @@ def test_marks_do_not_depend_on_the_language(sheets, monkeypatch, tmp_path):
     page = sheets.to_html(tmp_path / "a.html", key=True).read_text("utf-8")
     assert "語" in page
     assert not re.search("[a-z]{3}", re.sub(r"(?s)<(style|code).*?</\1>|<.*?>", "", page))
+
+
+def test_misses_added_with_their_signs_are_not_called_averaged_errors(sheets):
+    answers, y = sheets.key, sheets.tables.pivot(index="sheet", columns="row", values="y")
+    for model in ("mean", "near"):
+        answers[f"error_{model}"] = answers.filter(regex=rf"{model}_\d").sum(axis=1) - y.sum(axis=1)
+    answers["error_mix"] = (answers["error_mean"] + answers["error_near"]) / 2
+    marks = sheets.mark(answers)
+    assert not marks["averaged_errors"].any()
+    assert marks["feedback"].str.contains("never negative").all()
+    assert not sheets.mark(a_class(sheets))["feedback"].any()
+
+
+def test_a_weight_can_be_written_as_on_the_sheet_and_print_hides_no_column(sheets, answers):
+    marks = sheets.mark(answers.assign(best_weight="w = 0.5", name="Ann", group="B"))
+    assert (marks["score"] == 1).all()
+    assert repr(marks).splitlines()[0].split() == list(marks.columns)

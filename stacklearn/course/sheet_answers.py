@@ -22,10 +22,10 @@ def is_blank(cell: Any) -> bool:
 
 
 def number(cell: Any) -> float:
-    """7.5, however it is written: "７．５", "7,5", "15/2", "7½". Anything else is NaN."""
+    """7.5, however it is written: "７．５", "7,5", "15/2", "7½", "w = 7.5". Else NaN."""
     if isinstance(cell, str | Decimal):
         spaced = re.sub("[¼-¾⅐-⅞]", r" \g<0>", str(cell))  # or "7½" would become 71/2
-        cell = normalize("NFKC", spaced).translate(_POINTS).strip().lstrip("= ")
+        cell = normalize("NFKC", spaced).translate(_POINTS).strip().lstrip("wW= ")
         if len(cell) > 40 or re.search("[²³¹⁰-⁹]", spaced):
             return nan
         if parts := _FRACTION.fullmatch(cell):

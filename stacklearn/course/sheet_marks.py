@@ -73,7 +73,7 @@ class Marks(pd.DataFrame):
         return self.summary if set(RESULTS) <= set(self.columns) else ""
 
     def __repr__(self) -> str:
-        return f"{super().__repr__()}\n{self._caption()}"
+        return f"{self.to_string(max_rows=200, max_colwidth=100)}\n{self._caption()}"
 
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", 500):
@@ -121,10 +121,12 @@ def mark_one(given: Answers, sheet: Sheet, key: Answers) -> dict[str, Any]:
     differ = [name for name in BLANKS if not _same(given[name], key[name])]
     carried = [name for name in differ if _same(given[name], follows.get(name, nan))]
     lost = [name for name in differ if name not in carried]
+    signed = _added_with_signs(own, sheet)
     seen = {
         "in_sample": sum(_same(given[name], key["new_mean"]) for name in MEANS) >= 5
         or sum(_same(given[name], y) for name, y in zip(NEARS, sheet.y)) >= 5,
-        "averaged_errors": "error_mix" in lost
+        "averaged_errors": not signed
+        and "error_mix" in lost
         and _same(given["error_mix"], (own["error_mean"] + own["error_near"]) / 2),
     }
     copies = sheet.without_refit()
@@ -137,6 +139,7 @@ def mark_one(given: Answers, sheet: Sheet, key: Answers) -> dict[str, Any]:
     }
     feedback = paragraph(
         *(_(ADVICE[name]) for name in MISTAKES if seen[name]),
+        _("You let the misses cancel out: a miss is never negative.") if signed else "",
         *(_(words, names=listed(names, len(BLANKS))) for words, names in lists.items() if names),
     )
     return {"score": 1 - len(lost) / len(BLANKS), "feedback": feedback, **seen}
@@ -152,6 +155,14 @@ def _what_follows(own: Answers, sheet: Sheet) -> Answers:
     if own["best_weight"] in best and len(best) < len(WEIGHTS):
         follows["best_weight"] = own["best_weight"]
     return follows | {"new_stack": mixed(own["best_weight"], own["new_mean"], own["new_near"])}
+
+
+def _added_with_signs(own: Answers, sheet: Sheet) -> bool:
+    """Then the mix's error is the average of the other two, although nothing was averaged."""
+    columns = {"error_mean": MEANS, "error_near": NEARS}
+    misses = {name: [own[k] - y for k, y in zip(ks, sheet.y)] for name, ks in columns.items()}
+    as_signed = all(_same(abs(own[name]), abs(sum(each))) for name, each in misses.items())
+    return as_signed and any(min(each) < 0 < max(each) for each in misses.values())
 
 
 def _same(given: float, wanted: float) -> bool:

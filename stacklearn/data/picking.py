@@ -13,6 +13,7 @@ from ..guards.data import check_rows, check_same_order
 from ..language import N_, _, listed, ngettext, paragraph, refusal
 from .cells import CODE, ID_NAME, as_dates, as_label, check_not_mistyped, holds_dates, is_number
 from .dataset import Dataset
+from .files import Unclear
 from .typos import doubts
 
 MIN_ROWS = 8
@@ -216,11 +217,14 @@ def _as_classes(y: pd.Series) -> pd.Series:
 def _as_numbers(y: pd.Series) -> pd.Series:
     numbers = pd.to_numeric(y, errors="coerce").astype(float)
     if len(bad := y[~np.isfinite(numbers)]):
-        raise refusal(
-            "Row {row} of {name!r} has {value!r}, which is not a number. Correct it, or take the "
-            "target as classes.",
-            row=bad.index[0],
-            name=y.name,
-            value=bad.tolist()[0],
+        about = {"row": bad.index[0], "name": y.name, "value": bad.tolist()[0]}
+        words = _("Row {row} of {name!r} has {value!r}, which is not a number.", **about)
+        if 2 * len(bad) > len(y):
+            raise ValueError(paragraph(words, _("Take the target as classes.")))
+        way_out = _(
+            "Correct the file, read it with missing=[{value!r}] if that means no value, or take "
+            "the target as classes.",
+            **about,
         )
+        raise Unclear(words, "missing", way_out=way_out)
     return numbers

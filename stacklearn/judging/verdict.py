@@ -31,7 +31,7 @@ def verdict(scores: pd.Series, metric: Loss | Scorer, noise: Noise) -> tuple[str
     if noise.doubt:
         advice = _("These rows cannot tell whether the stack helps: do not choose by them.")
         return best, "unclear", paragraph(advice, noise.doubt)
-    outcomes, sentences = [], []
+    outcomes, sentences, all_figures = [], [], []
     for rival, messages in [(best, AGAINST_BEST), ("average", AGAINST_AVERAGE)]:
         gain = (scores["stack"] - scores[rival]) * metric.better
         margin = noise.margin(rival)
@@ -44,6 +44,7 @@ def verdict(scores: pd.Series, metric: Loss | Scorer, noise: Noise) -> tuple[str
             gap=figure(abs(gain), digits), noise=figure(margin, digits),
         )  # fmt: skip
         sentences.append(_(messages[outcomes[-1]], rival=rival, figures=figures))
+        all_figures.append(figures)
     advice = _(ADVICE[outcomes[0]], best=best)
     if outcomes[0] == "unclear" and isinstance(metric, Loss) and scores["stack"] > 3 * scores[best]:
         advice = _(
@@ -51,6 +52,7 @@ def verdict(scores: pd.Series, metric: Loss | Scorer, noise: Noise) -> tuple[str
             "“{best}”.",
             best=best,
         )
+        sentences = [_("Its figures beside that model are {figures}.", figures=all_figures[0])]
     if outcomes[1] == "loses" and (scores["average"] - scores[best]) * metric.better > 0:
         advice = _("The stack is not worth it: use the plain average.")
     return best, outcomes[0], paragraph(advice, *sentences)

@@ -50,8 +50,12 @@ def panels(dials: Dials, space: FeatureSpace, errors: list[float]) -> list[Panel
     }
     value = _("value")
     rest = _("the features and the intercept") if view.recipe.passthrough else _("intercept")
+    note = ""
     if isinstance(dials.weighing.meta, LogOddsBlend):
-        value = _("as log-odds") if len(view.classes) == 2 else _("its log")
+        value = _("its log")
+        if len(view.classes) == 2:
+            value = _("as log-odds")
+            note = _("Log-odds are 0 where P is one half, positive above it and negative below.")
     return [
         {
             "kind": "diagram",
@@ -70,6 +74,7 @@ def panels(dials: Dials, space: FeatureSpace, errors: list[float]) -> list[Panel
             "names": names,
             "value": value,
             "rest": rest,
+            "note": note,
         },
     ]
 

@@ -81,7 +81,7 @@ class Picture:
         sliders = self.dials.sliders()
         if self.is_map and not sliders["note"]:
             sliders["note"] = _(
-                "A small correction is added, so weights of 1 and 0 are not quite one model alone."
+                "A small correction is added, so one weight alone is not quite that model alone."
             )
         return {
             "warning": view.stack.cautions(),

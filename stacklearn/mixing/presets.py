@@ -58,15 +58,9 @@ def penguins() -> SetUp:
         features={"bill_depth_mm": N_("bill depth"), "body_mass_g": N_("body mass")},
     )
     view = View(StackClassifier(models, LogOddsBlend(pull=0.02)).fit(train.X, train.y), words=words)
-    return SetUp(
-        view,
-        test.X,
-        test.y,
-        (1, 0),
-        None,
-        (),
-        N_("Is this penguin male? Each model sees one measurement. You mix their answers."),
-    )
+    question = N_("Is this penguin male? Each model sees one measurement. You mix their answers.")
+    # From this start, the second slider has its best place near its middle, where a hand finds it.
+    return SetUp(view, test.X, test.y, start=(5, 0), show=(), question=question)
 
 
 PRESETS = {"wave": wave, "penguins": penguins}

@@ -154,6 +154,8 @@ def _bars(panel: Panel, ax: Axes | None, more_height: float = 0) -> Axes:
     ax.axvline(0, color="black", linewidth=0.8)
     ax.use_sticky_edges = False
     ax.margins(x=0.2)
+    if panel["span"][0] >= 0:
+        ax.set_xlim(left=0)
     _name_rows(ax, [line[0] for line in lines])
     return ax
 

@@ -86,8 +86,8 @@ def _worse_gets_more(dials: Dials) -> str:
     gaps = (2 * weighing.oof.truth - 1) @ (parts + weighing.shift[0])
     if dials.loss == "hinge" and np.allclose(C * gaps, weighing.fitted):
         why = _(
-            "With so small a C, each weight is just C times the gap between the two classes’ sums "
-            "of its column ({a} against {b}), so the bolder column gets more.",
+            "The SVC’s setting C is so small that each weight is just C times the gap between the "
+            "two classes’ sums of its column ({a} against {b}), so the bolder column gets more.",
             a=number(abs(gaps[most]), 2),
             b=number(abs(gaps[best]), 2),
         )
@@ -127,8 +127,8 @@ def _wrong_row(weighing: Weighing) -> str:
     ]
     who = view.name(view.filled[rows[0]])
     fact = ngettext(
-        "It gets {who} wrong.",
-        "It gets {n:,} of its training rows wrong, such as {who}.",
+        "The stack gets {who} wrong.",
+        "The stack gets {n:,} of its training rows wrong, such as {who}.",
         len(rows),
         who=who,
     )

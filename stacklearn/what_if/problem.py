@@ -9,6 +9,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from ..data.cells import any_number
 from ..data.dataset import Dataset
 from ..data.picking import pick
 from ..data.reading import read_bytes
@@ -179,8 +180,11 @@ class OwnTable:
 
 
 def from_table(own: OwnTable, target: str, **picks: Any) -> Problem:
-    data, source = pick(own.table, target if own.y is None else own.y, **picks), Source()
+    y, source = target if own.y is None else own.y, Source()
+    data = pick(own.table, y, **picks)
     if data.classes and (n := data.y.nunique()) > MOST_CLASSES:
+        if data.y.map(any_number).notna().mean() > 0.5:
+            pick(own.table, y, picks.get("features"), classes=False)  # names what made it text
         raise refusal(
             "{target!r} has {n:,} different values, and the limit is {most} classes. Take it as "
             "numbers, or choose another target.",

@@ -58,6 +58,7 @@ class Playground(WithStill, w.VBox):
         self.own, self.panels, self._models = own, panels, models
         self._bench = experiment.Bench()
         self._quiet = True  # while we move the controls, that is not the learner's choice
+        self._error = ""  # why the chosen settings gave no stack
         self._asking: Upload | None = None  # a file that could not be used yet
         self.problem: Problem | None = None
         self.experiment: experiment.Experiment | None = None
@@ -73,6 +74,7 @@ class Playground(WithStill, w.VBox):
         self.steps, self.walk = w.VBox(), button(_("Step through this stack"), self._walk)
         self.group = w.ToggleButtons(style={"button_width": "auto"})
         self.preview, self.message, self.picture = w.HTML(), w.HTML(), Stage()
+        self.picture.controls = html.render("screen", around=True)
         self.file.row.children += (self.dismiss,)
         self.parts = [*self.choices.controls(), *self.columns.controls(), self.choices.models]
         self.parts += [self.data, self.upload, self.new_split, self.walk, self.group]
@@ -202,7 +204,7 @@ class Playground(WithStill, w.VBox):
 
     def _take(self, upload: Upload) -> None:
         """A file replaces the data on screen only once a stack has been fitted to it."""
-        self.message.value = html.render("message", status=_("Working…"))
+        self._say(status=_("Working…"), outdated=True)
         names = []
         self._quiet = True
         try:
@@ -212,11 +214,9 @@ class Playground(WithStill, w.VBox):
         except Exception as error:  # JupyterLab would show only a badge in its status bar
             self._asking = upload
             self.file.show(upload, names, error)
-            words = error.question if isinstance(error, Unclear) else error
-            self.message.value = html.render(
-                "message",
-                error=_("{file} is not used yet. {reason}", file=upload.name, reason=words),
-            )
+            reason = _explained(error, uploaded=True)
+            words = _("{file} is not used yet. {reason}", file=upload.name, reason=reason)
+            self._say(error=words, outdated=bool(self._error))
             self._show_group()
             self._quiet = False
             return
@@ -252,8 +252,8 @@ class Playground(WithStill, w.VBox):
 
     def _do(self, change: Callable[[], None]) -> None:
         """Make a change and draw its result. The old picture stays dim until then."""
-        self.picture.add_class("sl-stale")
-        self.message.value, self._quiet = html.render("message", status=_("Working…")), True
+        self._say(status=_("Working…"), outdated=True)
+        self._quiet = True
         try:
             self._walk(opening=False)
             self._forget_file()
@@ -268,20 +268,18 @@ class Playground(WithStill, w.VBox):
         except NoSuchChoice:
             raise
         except Exception as error:  # JupyterLab would show only a badge in its status bar
-            by_controls = isinstance(error, Unclear) and (
-                error.argument == "day_first" or (self.own and self.own.upload)
-            )
-            self._error = error.question if by_controls else str(error)  # type: ignore[attr-defined]
+            self._error = _explained(error, uploaded=bool(self.own and self.own.upload))
             stale = _("The dim picture below is from the last settings that worked.")
-            words = paragraph(self._error, stale * bool(self.experiment))
-            self.message.value = html.render("message", error=words)
+            self._say(error=paragraph(self._error, stale * bool(self.experiment)), outdated=True)
             return
         finally:
             self._show_group()
             self._quiet = False
-        self.experiment = done
-        self.message.value = html.render("message", status="")
-        self.picture.remove_class("sl-stale")
+        self.experiment, self._error = done, ""
+        self._say(status="")
+
+    def _say(self, **message: Any) -> None:
+        self.message.value = html.render("message", **message)
 
     def _walk(self, opening: bool = True) -> None:
         before, self.steps.children = self.steps.children, ()
@@ -318,6 +316,9 @@ class Playground(WithStill, w.VBox):
 
     def final_stack(self) -> Stack:
         """The stack on screen, trained on all the rows, with none kept back for testing."""
+        if self._error:
+            words = _("The playground’s settings gave no stack, so mend those first.")
+            raise ValueError(paragraph(words, self._error))
         return self._shown().on_all_rows()
 
     def still(self) -> str:
@@ -336,6 +337,14 @@ class Playground(WithStill, w.VBox):
         return self.picture.save(
             path, _("A stack and its test"), [html.render("playground", **shown)]
         )
+
+
+def _explained(error: Exception, uploaded: bool) -> str:
+    """Where a control can answer a question, there is no advice about arguments."""
+    if not isinstance(error, Unclear) or not (uploaded or error.argument == "day_first"):
+        return str(error)
+    way_out = _("Correct the file, or copy that into “Means no value” to leave it out.")
+    return paragraph(error.question, way_out if error.argument in ("text", "missing") else "")
 
 
 def playground(

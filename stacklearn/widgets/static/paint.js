@@ -167,7 +167,7 @@ function paintNewRow(frame, mark, mix, weights, star) {
     const said = mix.says[j]?.[row * own.length + label];
     const texts = [
       said === undefined ? "" : fixed(said, 2),
-      fixed(value, 2),
+      fixed(value, 3),
       "×",
       fixed(weight, mix.decimals),
       "=",

@@ -46,6 +46,13 @@ function asker(model, late) {
   };
 }
 
+/** Or leave it. A playground takes its controls along, and scrolls. @param {HTMLElement | null} part */
+function fillScreen(part) {
+  const box = /** @type {HTMLElement} */ (part?.closest(".sl"));
+  box.style.setProperty("--sl-zoom", String(Math.max(screen.width / 1120, 1)));
+  document.fullscreenElement === box ? document.exitFullscreen() : box.requestFullscreen?.();
+}
+
 /** @param {{ model: Model, el: HTMLElement }} widget */
 function render({ model, el }) {
   el.classList.add("sl");
@@ -196,8 +203,7 @@ function render({ model, el }) {
     else if (dataset.dial && type === "input") weigh(Number(dataset.dial), () => Number(value));
     else if ("choose" in dataset) choose();
     else if (dataset.toggle) show(dataset.toggle, control.ariaPressed !== "true");
-    else if ("screen" in dataset)
-      document.fullscreenElement ? document.exitFullscreen() : el.requestFullscreen?.();
+    else if ("screen" in dataset) fillScreen(dataset.screen ? el.parentElement : el);
     else if ("reset" in dataset) {
       go(1);
       set("dialled", []);
