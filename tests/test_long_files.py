@@ -54,7 +54,7 @@ def test_a_regular_file_takes_the_short_cut(style, delimiter):
 
 
 @pytest.mark.parametrize("line", ODD_LINES)
-@pytest.mark.parametrize("place", [0, 1, 600, 1101])
+@pytest.mark.parametrize("place", [pytest.param(600, marks=pytest.mark.slow), 0, 1, 1101])
 def test_an_odd_line_is_read_as_without_the_short_cut(monkeypatch, line, place):
     lines = [NAMES, *LINES]
     text = "\n".join([*lines[:place], line, *lines[place:]])

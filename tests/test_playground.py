@@ -130,7 +130,7 @@ def test_settings_seen_before_fit_nothing_and_a_learners_changes_do_not_reach_th
     first, rows = picture(widget), widget.new_rows
     said = widget.stack.predict(rows)
     widget.stack.set_params(tree__max_depth=1).fit(rows, np.arange(len(rows)))
-    widget.new_rows["note"] = 1
+    rows["note"] = 1
     choose(widget, meta="convex", folds=3)
     assert_code_rebuilds(widget)
     assert "max_depth" not in widget.code

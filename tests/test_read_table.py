@@ -339,3 +339,8 @@ def test_it_asks_when_day_and_month_can_be_swapped(read):
 def test_a_last_pupil_with_a_long_name_and_no_marks_is_not_a_note(read):
     lines = ["name,maths,art", *(f"pupil {k},{50 + k},{70 - k}" for k in range(9))]
     assert len(read("\n".join([*lines, "Maria de la Cruz,,"]))) == 10
+
+
+def test_a_row_of_units_with_a_gap_is_not_taken_for_data(read):
+    with pytest.raises(ValueError, match="Rows 1 and 2 both look like column names"):
+        read("height,weight,year\ncm,kg,\n170,60,2020\n160,50,2021\n180,80,2020")

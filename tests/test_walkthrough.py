@@ -109,6 +109,7 @@ def test_the_drawn_regions_are_what_the_copy_says(folds):
 
 @pytest.mark.parametrize("meta", ["SVC", "LogOddsBlend", "LogisticRegression"])
 @pytest.mark.parametrize("folds", [2, 3, 6])
+@pytest.mark.slow
 def test_every_setting_agrees_with_its_code_and_its_own_sums(folds, meta):
     widget = sl.walkthrough()
     widget.do("folds", folds), widget.do("meta", meta), widget.do("cell", 66.5, 1)

@@ -95,7 +95,8 @@ def _doubt_about(names: list[str], body: pd.DataFrame) -> str:
     numbers, filled = _numbers(body).notna(), body.notna() & ~body.isin(NO_NUMBER)
     numeric = numbers.sum() > filled.sum() / 2
     over = [name for name, is_numeric in zip(names, numeric) if is_numeric and name]
-    if over and (filled & ~numbers).iloc[0, numeric.to_numpy()].all() and len(over) > 1:
+    first = (0, numeric.to_numpy())  # a row of units has no number, though it may have gaps
+    if filled.iloc[first].sum() > 1 and not numbers.iloc[first].any():
         return N_("Rows {row} and {next} both look like column names.")
     is_data = all(name in NO_NUMBER or any_number(name) is not None for name in over)
     if not over:
