@@ -153,3 +153,14 @@ def test_users_text_stays_text_and_the_saved_page_offers_nothing_that_needs_pyth
     assert not [
         attrs for _, attrs in Page(page).tags if {"data-do", "data-row", "data-grows"} & set(attrs)
     ]
+
+
+@pytest.mark.parametrize("last", [[2, 3], "no place"])
+def test_a_drag_draws_what_is_in_view_and_its_end_the_rest_with_no_new_fit(base_fits, last):
+    widget, dropped = sl.mixer(buttons=["fresh", "misses", "edit"]), sl.mixer()
+    dropped.do("drop", [2, 3], 5)
+    widget.do("move", [2, 3], 5)
+    assert 'data-part="misses"' not in widget.frames["1"]
+    base_fits.clear()
+    widget.do("drop", last, 5)
+    assert widget.frames["1"] == dropped.frames["1"] and not base_fits

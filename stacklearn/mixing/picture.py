@@ -1,5 +1,6 @@
 """The mixer's panels for one stack. Lines and marks that are `live` then follow the weights."""
 
+from collections.abc import Container
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -32,7 +33,13 @@ PARTS = {
 
 
 class Picture:
-    def __init__(self, setup: SetUp, view: View, weights: Any, space: FeatureSpace) -> None:
+    """Parts that are not `wanted` are left out, where that saves time."""
+
+    def __init__(
+        self, setup: SetUp, view: View, weights: Any, space: FeatureSpace,
+        wanted: Container[str] = PARTS,
+    ) -> None:  # fmt: skip
+        self.wanted = wanted
         self.setup, self.view, self.space, self.weighing = setup, view, space, Weighing(view)
         weighing = self.weighing
         self.dials = Dials(
@@ -48,11 +55,11 @@ class Picture:
 
     def _add_other_rows(self) -> None:
         view, setup, sets, loss = self.view, self.setup, self.dials.sets, self.weighing.loss
-        if setup.X_test is not None:
-            sets["fresh"] = self.weighing.rows(
-                view.stack.transform(setup.X_test), setup.y_test
-            ).few(loss)
-        if view.recipe.new_rows == "refit" and not view.folds.in_sample:
+        if "fresh" in self.wanted and setup.X_test is not None:
+            unseen = view.stack.transform(setup.X_test)
+            sets["fresh"] = self.weighing.rows(unseen, setup.y_test).few(loss)
+        refitted = view.recipe.new_rows == "refit" and not view.folds.in_sample
+        if "in-sample" in self.wanted and refitted:
             rows = spaced(view.n, MOST_ROWS)
             seen = view.stack.transform(take(view.recipe.X, rows))
             sets["in-sample"] = self.weighing.rows(seen, view.recipe.y[rows]).few(loss)
@@ -70,10 +77,10 @@ class Picture:
             first = diagram.panels(self.dials, self.space, self._scores_alone())
         second = [self._curves().panel()] if self.is_curve else []
         second += [self._errors().panel() | {"part": "error"}]
-        third = [
-            misses(self.dials, self.space if self.is_curve else None).panel(flat=True)
-            | {"part": "misses"}
-        ]
+        third = []
+        if "misses" in self.wanted:
+            plot = misses(self.dials, self.space if self.is_curve else None)
+            third.append(plot.panel(flat=True) | {"part": "misses"})
         third += [self._why()] if "why" in self.parts() else []
         rows = [first[:-1], first[-1:] + second, third] if first else [second, third]
         if not first and not self.is_curve:

@@ -102,6 +102,8 @@ class Edits:
         if target is not None and row < view.n:
             y = y.copy() if len(view.classes) else y.astype(float)
             y[row] = target if len(view.classes) else self._checked(view.recipe.target, target)
+        if table.equals(self.table) and np.array_equal(y, view.recipe.y):
+            return self
         X_new = _like(view.X_new, table[view.n :]) if view.n_new else None
         if row >= view.n:
             return replace(self, view=View(view.stack, X_new, view.words), before=self.space)

@@ -39,7 +39,8 @@ class Rows:
         )
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
-        return self.offset + np.tensordot(self.parts, weights, 1)
+        sums = self.parts.reshape(-1, len(weights)) @ weights  # one long product is quickest
+        return self.offset + sums.reshape(self.offset.shape)
 
     def by_class(self, weights: np.ndarray) -> np.ndarray:
         scores = self.scores(weights)

@@ -1,6 +1,6 @@
 """The widget in which the learner is the meta-model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,23 +42,24 @@ class Mixer(WithStill, Stage):
         pictures = {self.step: self._picture(edits, self.step)}
         self.edits: Edits = edits
         self._pictures = pictures
-        self.frames = {str(self.step): self._frame(self.step)}
+        self.frames = {str(self.step): self._frame(pictures[self.step])}
         self.controls = self._controls()
 
-    def _picture(self, edits: Edits, step: int) -> Picture:
+    def _picture(self, edits: Edits, step: int, wanted: Container[str] = PARTS) -> Picture:
         if step == 2 and self.setup.clone:
             edits = edits.with_models([*edits.view.recipe.models[:-1], self.setup.clone])
         edits.space.editable = edits.allowed and "edit" in self._buttons
-        return Picture(self.setup, edits.view, self.dialled or self.setup.start, edits.space)
+        weights = self.dialled or self.setup.start
+        return Picture(self.setup, edits.view, weights, edits.space, wanted)
 
     def _at(self, step: int) -> Picture:
         if step not in self._pictures:
             self._pictures[step] = self._picture(self.edits, step)
         return self._pictures[step]
 
-    def _frame(self, step: int, live: bool = True) -> str:
+    def _frame(self, picture: Picture, live: bool = True) -> str:
         grows = live and self.edits.can_grow
-        return html.render("mixer", **self._at(step).frame, live=live, grows=grows)
+        return html.render("mixer", **picture.frame, live=live, grows=grows)
 
     def _controls(self, live: bool = True) -> str:
         picture, wanted = self._at(self.step), self._buttons
@@ -71,9 +72,12 @@ class Mixer(WithStill, Stage):
         )  # fmt: skip
 
     def fill(self) -> None:
+        # A frame with no picture behind it was drawn in a drag, and lacks the hidden parts.
         self.frames = {
-            str(k): self.frames.get(str(k)) or self._frame(k) for k in range(1, self.count + 1)
-        }
+            str(k): self.frames[str(k)] if k in self._pictures and str(k) in self.frames
+            else self._frame(self._at(k))
+            for k in range(1, self.count + 1)
+        }  # fmt: skip
 
     @property
     def stack(self) -> Stack:
@@ -113,9 +117,13 @@ class Mixer(WithStill, Stage):
         return weighing.oof.error(self.weights.to_numpy(), weighing.loss)
 
     def do_move(self, place: list[float], row: Any) -> None:
-        self._tell(self.edits.with_cells(int(row), *self.edits.at_place(place)))
+        edits = self.edits.with_cells(int(row), *self.edits.at_place(place))
+        in_view = self._picture(edits, self.step, self.showing)
+        self.edits, self._pictures = edits, {}
+        self.frames = {str(self.step): self._frame(in_view)}
 
-    do_drop = do_move
+    def do_drop(self, place: list[float], row: Any) -> None:
+        self._tell(self.edits.with_cells(int(row), *self.edits.at_place(place)))
 
     def do_add(self, place: list[float], about: Any) -> None:
         cells, target = self.edits.at_place(place or np.mean(self.edits.space.spans, axis=1))
@@ -151,7 +159,7 @@ class Mixer(WithStill, Stage):
 
     def page(self) -> tuple[list[str], str]:
         """The frames and controls that need no Python."""
-        frames = [self._frame(k, live=False) for k in range(1, self.count + 1)]
+        frames = [self._frame(self._at(k), live=False) for k in range(1, self.count + 1)]
         return frames, self._controls(live=False)
 
     def to_html(self, path: str | Path) -> Path:
