@@ -47,22 +47,24 @@ def data_sets():
 
 
 def case(X, y, models, size, seed):
-    """The ratio of the held-out log losses, and the difference of the accuracies."""
+    """Ratios of held-out log losses, and the difference of the accuracies."""
     X, X_test, y, y_test = train_test_split(X, y, train_size=size, stratify=y, random_state=seed)
     with warnings.catch_warnings(action="ignore"):
         stacks = [kind(models).fit(X, y) for kind in (sl.StackClassifier, StackingClassifier)]
     losses = [log_loss(y_test, stack.predict_proba(X_test)) for stack in stacks]
     right = [accuracy_score(y_test, stack.predict(X_test)) for stack in stacks]
-    return losses[0] / losses[1], right[0] - right[1]
+    best = min(log_loss(y_test, model.predict_proba(X_test)) for model in stacks[0].estimators_)
+    return losses[0] / losses[1], losses[0] / best, losses[1] / best, right[0] - right[1]
 
 
 def summary(cases):
-    ratios, gains = np.transpose(cases)
+    ratios, ours, theirs, gains = np.transpose(cases)
     return {
         "cases": len(cases),
         "log loss, ours ÷ peer": np.exp(np.log(ratios).mean()),
-        "over 10% worse (%)": 100 * np.mean(ratios > 1.1),
         "worst ratio": ratios.max(),
+        "over 10% worse than the best base model (%)": 100 * np.mean(ours > 1.1),
+        "the same for the peer (%)": 100 * np.mean(theirs > 1.1),
         "accuracy gained (points)": 100 * gains.mean(),
     }
 

@@ -63,6 +63,15 @@ def test_an_odd_line_is_read_as_without_the_short_cut(monkeypatch, line, place):
             assert_as_without_the_short_cut(patch, style(text))
 
 
+@pytest.mark.parametrize(
+    "title", ["A survey\n\n", "A survey,,,,\n,,,,\n", '"A\nsurvey"\n', "\n", "A,,,,,,\n"]
+)
+def test_a_title_moves_the_row_numbers_as_without_the_short_cut(monkeypatch, title):
+    text = title + "\n".join([NAMES, *LINES])
+    assert top_and_body(text, ",", None) or "survey," not in title
+    assert_as_without_the_short_cut(monkeypatch, text)
+
+
 @pytest.mark.parametrize("late", ["1.500;7", "1,500;7", "1,5;1.000", "1.5;", "1;007"])
 def test_a_late_decimal_mark_among_whole_numbers_is_weighed_as_any_other(monkeypatch, late):
     lines = ["a;b", *(f"{k};{k % 7}" for k in range(1100)), late, "1;2"]

@@ -23,11 +23,8 @@ ALSO_A_NAME = {"max": np.nanmax, "min": np.nanmin}
 NOTE = re.compile(r"(?i)[*※#†(]|(notes?|source|n\.b\.)\b.|注|出典|備考|(\S+ ){3}.*[.:]|(\S+ ){6}")
 
 
-def table_of(
-    rows: list[list], header_row: int | None, rest: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """The cells under their names, by their row numbers in a spreadsheet. If `rows` is only the
-    top of a file, `rest` has every row from the second."""
+def grid_of(rows: list[list]) -> pd.DataFrame:
+    """The rows that are not blank, by their row numbers in a spreadsheet."""
     width = max(map(len, rows), default=0)
     check_cells(len(rows), width)
     numbers = [k for k, row in enumerate(rows, 1) if not NOTHING.issuperset(row)]
@@ -37,18 +34,25 @@ def table_of(
         row if len(row) == width else row + [""] * (width - len(row))
         for row in (rows[k - 1] for k in numbers)
     ]
-    cells = pd.DataFrame(
-        np.array(kept, object), pd.Index(numbers, name="row"), dtype=object, copy=False
-    )
-    header = _header(cells.iloc[:200] != "") if header_row is None else header_row
-    first_rows = [0, *numbers[:-1][:10]]
+    index = pd.Index(numbers, name="row")
+    return pd.DataFrame(np.array(kept, object), index, dtype=object, copy=False)
+
+
+def table_of(
+    rows: list[list], header_row: int | None, rest: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """The cells under their names. If `rows` is only the top of a file, `rest` has all that is
+    below the names."""
+    cells = grid_of(rows)
+    header = header_of(cells) if header_row is None else header_row
+    first_rows = [0, *cells.index[:-1][:10].tolist()]
     if header and header not in cells.index[:-1]:
         raise Unclear(
             _("Row {row} is not a header with rows below it.", row=header), "header_row", first_rows
         )
     body = (cells if rest is None else rest).loc[header + 1 :]
     names = (
-        [_("column {n}", n=k + 1) * bool((body[k] != "").any()) for k in range(width)]
+        [_("column {n}", n=k + 1) * bool((body[k] != "").any()) for k in cells]
         if not header
         else [normalize("NFC", as_label(name).strip()) for name in cells.loc[header]]
     )
@@ -79,8 +83,9 @@ def table_of(
     return body.set_axis(names, axis="columns").loc[:, np.array(names) != ""]
 
 
-def _header(filled: pd.DataFrame) -> int:
+def header_of(cells: pd.DataFrame) -> int:
     """A title fills few columns. A header fills those in use, but for the first at most."""
+    filled = cells.iloc[:200] != ""
     in_use = filled.columns[filled.mean() >= 0.5]
     names_all = filled[in_use[1:] if len(in_use) > 1 else in_use].all(axis=1)
     return int((names_all & (filled.sum(axis=1) > 1)).idxmax())

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .cells import ID_NAME, NO_NUMBER, amount
 from .files import check_cells, text_rows
+from .layout import grid_of, header_of
 
 TOP = 250  # lines, which is more than the search for the header looks at
 NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
@@ -20,33 +21,34 @@ EXACT = {"float_precision": "round_trip"} if _ASK else {}
 def top_and_body(
     text: str, delimiter: str, decimal: str | None
 ) -> tuple[list[list], pd.DataFrame, str | None] | None:
-    """The first rows, all but the very first by row number, and the decimal mark if it is known.
+    """The first rows, all those below the names by row number, and the decimal mark if it is known.
     None if the file is short, or needs a closer look."""
     text = (text.replace("\r\n", "\n") if "\r" in text else text).rstrip("\n" + delimiter)
     if (n := text.count("\n")) < 4 * TOP or "\r" in text or "\0" in text:
         return None
     try:
         top = text_rows("\n".join(text.split("\n", TOP)[:TOP]), delimiter)
-        check_cells(n + 1, len(top[0]))
-        heads = {k: cells for k, (name, *cells) in enumerate(zip(*top, strict=True))}
-        numeric = {k: cells for k, cells in heads.items() if _numeric(top[0][k], cells, k)}
+        header = header_of(grid := grid_of(top))
+        check_cells(n + 1, width := grid.shape[1])
+        columns = enumerate(zip(*top[header - 1 :], strict=True))
+        numeric = {k: cells for k, (name, *cells) in columns if _numeric(name, cells, k)}
         if not numeric or len(top) < TOP:
             return None
         some = sum(numeric.values(), [])
         decimal, gaps = decimal or _proved_mark(some), NO_NUMBER.intersection(["", *some])
         read = partial(
-            pd.read_csv, sep=delimiter, header=None, skiprows=1, skipinitialspace=True,
+            pd.read_csv, sep=delimiter, header=None, skiprows=header, skipinitialspace=True,
             skip_blank_lines=False, keep_default_na=False, low_memory=False, **EXACT,
         )  # fmt: skip
         body = read(
             io.BytesIO(data := text.encode()),
             decimal=decimal or ".",
             na_values=dict.fromkeys(numeric, list(gaps)),
-            dtype={k: object for k in heads if k not in numeric},
+            dtype={k: object for k in range(width) if k not in numeric},
         )
     except ValueError:
         return None
-    if body.shape != (n, len(heads)) or body[list(numeric)].isna().all(axis=1).any():
+    if body.shape != (n + 1 - header, width) or body[list(numeric)].isna().all(axis=1).any():
         return None  # a cell with a line break in it, or a row that may be blank
     whole = [k for k in numeric if body[k].dtype.kind in "if" and not (body[k] % 1).any()]
     edge = re.escape(delimiter + '\n" ')
@@ -61,7 +63,7 @@ def top_and_body(
         body[doubtful] = read(io.BytesIO(data), usecols=doubtful, dtype=object)
     body = body.astype(dict.fromkeys(sure := numeric.keys() - doubtful, float))
     body.attrs["gaps"] = [gap for gap in gaps if any(gap in numeric[k] for k in sure)]
-    return top, body.set_axis(pd.Index(np.arange(n) + 2, name="row")), decimal
+    return top, body.set_axis(pd.Index(np.arange(header + 1, n + 2), name="row")), decimal
 
 
 def _numeric(name: str, cells: list[str], place: int) -> bool:
