@@ -26,6 +26,8 @@ def top_and_body(
     text = (text.replace("\r\n", "\n") if "\r" in text else text).rstrip("\n" + delimiter)
     if (n := text.count("\n")) < 4 * TOP or "\r" in text or "\0" in text:
         return None
+    if _has_stray_quote(text, delimiter):
+        return None
     try:
         top = text_rows("\n".join(text.split("\n", TOP)[:TOP]), delimiter)
         header = header_of(grid := grid_of(top))
@@ -50,20 +52,29 @@ def top_and_body(
         return None
     if body.shape != (n + 1 - header, width) or body[list(numeric)].isna().all(axis=1).any():
         return None  # a cell with a line break in it, or a row that may be blank
-    whole = [k for k in numeric if body[k].dtype.kind in "if" and not (body[k] % 1).any()]
-    edge = re.escape(delimiter + '\n" ')
-    codes = whole and re.search(rf"0(?<![^{edge}]0)\d+(?![^{edge}])", text)  # such as 007
-    known = decimal or "." not in text
-    if doubtful := [
-        k for k in numeric
-        if not (body[k].dtype.kind == "i" or (body[k].dtype.kind == "f" and known))
-        or (k in whole and codes)
-        or np.nanmax(np.abs(body[k].to_numpy(float))) >= 1e15
-    ]:  # fmt: skip
+    if doubtful := _doubtful(body[list(numeric)], text, delimiter, decimal):
         body[doubtful] = read(io.BytesIO(data), usecols=doubtful, dtype=object)
     body = body.astype(dict.fromkeys(sure := numeric.keys() - doubtful, float))
     body.attrs["gaps"] = [gap for gap in gaps if any(gap in numeric[k] for k in sure)]
     return top, body.set_axis(pd.Index(np.arange(header + 1, n + 2), name="row")), decimal
+
+
+def _has_stray_quote(text: str, delimiter: str) -> bool:
+    """One that is not around a whole cell. pandas would drop it without a word."""
+    edge = re.escape(delimiter + "\n")
+    quoted_cell = rf'"(?<![^{edge}]")[^"]*+(?:""[^"]*+)*+"(?![^{edge}])'
+    return '"' in text and '"' in re.sub(quoted_cell, "", text)
+
+
+def _doubtful(numbers: pd.DataFrame, text: str, delimiter: str, decimal: str | None) -> list[int]:
+    """The columns that pandas may have misread: not numbers, codes, or with an unproved mark."""
+    kinds = "if" if decimal or "." not in text else "i"
+    sure = [k for k in numbers if numbers[k].dtype.kind in kinds]
+    sure = [k for k in sure if np.nanmax(np.abs(numbers[k].to_numpy(float))) < 1e15]
+    whole = [k for k in sure if not (numbers[k] % 1).any()]
+    edge = re.escape(delimiter + '\n" ')
+    has_codes = whole and re.search(rf"0(?<![^{edge}]0)\d+(?![^{edge}])", text)  # such as 007
+    return [k for k in numbers if k not in sure or (has_codes and k in whole)]
 
 
 def _numeric(name: str, cells: list[str], place: int) -> bool:
