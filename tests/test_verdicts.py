@@ -11,7 +11,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from stacks import REGRESSORS
 
 import stacklearn as sl
-from stacklearn.judging.verdict import figure
+from stacklearn.judging.metrics import MSE
+from stacklearn.judging.noise import Noise
+from stacklearn.judging.verdict import figure, verdict
 
 NUMBERS = [
     ("line", LinearRegression()),
@@ -129,3 +131,9 @@ def test_the_verdict_is_the_same_and_readable_at_any_scale(scale):
         "0.0312",
         "41,234",
     )
+
+
+def test_advice_to_average_comes_with_the_averages_figures():
+    scores = pd.Series({"tree": 2.0, "average": 1.5, "stack": 30.0})
+    words = verdict(scores, MSE, Noise(scores, {"tree": 50, "average": 5}.get))[2]
+    assert "use the plain average" in words and "plain average (MSE 30.0 against 1.50" in words

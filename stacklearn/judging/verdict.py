@@ -46,15 +46,17 @@ def verdict(scores: pd.Series, metric: Loss | Scorer, noise: Noise) -> tuple[str
         sentences.append(_(messages[outcomes[-1]], rival=rival, figures=figures))
         all_figures.append(figures)
     advice = _(ADVICE[outcomes[0]], best=best)
-    if outcomes[0] == "unclear" and isinstance(metric, Loss) and scores["stack"] > 3 * scores[best]:
+    if outcomes[1] == "loses" and (scores["average"] - scores[best]) * metric.better > 0:
+        advice = _("The stack is not worth it: use the plain average.")
+    elif (
+        outcomes[0] == "unclear" and isinstance(metric, Loss) and scores["stack"] > 3 * scores[best]
+    ):
         advice = _(
             "The stack did far worse here, though the gap varies too much to be sure: use "
             "“{best}”.",
             best=best,
         )
         sentences = [_("Its figures beside that model are {figures}.", figures=all_figures[0])]
-    if outcomes[1] == "loses" and (scores["average"] - scores[best]) * metric.better > 0:
-        advice = _("The stack is not worth it: use the plain average.")
     return best, outcomes[0], paragraph(advice, *sentences)
 
 
