@@ -95,7 +95,7 @@ def pick(
         rows, times = rows[order], times.take(order)
     unknown, X, y = X[y.isna().to_numpy()], X.take(rows), y.take(rows)
     classes = looks_like_classes(y) if classes is None else classes
-    y = _as_classes(y) if classes else _as_numbers(y)
+    y = _as_classes(y) if classes else as_numbers(y)
     size = ngettext(
         "{rows:,} rows and {n} feature.",
         "{rows:,} rows and {n} features.",
@@ -214,7 +214,7 @@ def _as_classes(y: pd.Series) -> pd.Series:
     return y if y.dtype == bool else y.astype(object).map(as_label).astype(str)
 
 
-def _as_numbers(y: pd.Series) -> pd.Series:
+def as_numbers(y: pd.Series) -> pd.Series:
     numbers = pd.to_numeric(y, errors="coerce").astype(float)
     if len(bad := y[~np.isfinite(numbers)]):
         about = {"row": bad.index[0], "name": y.name, "value": bad.tolist()[0]}

@@ -88,7 +88,7 @@ class Picture:
         sliders = self.dials.sliders()
         if self.is_map and not sliders["note"]:
             sliders["note"] = _(
-                "A small correction is added, so one weight alone is not quite that model alone."
+                "A small correction is added, so one weight alone may not quite match that model."
             )
         return {
             "warning": view.stack.cautions(),
@@ -231,8 +231,8 @@ class Picture:
                 for each in ([1, 0], [0, 1], weighing.fitted)
             )
             errors = _(
-                "There the error is {a} with all the weight on {first}, {b} with all on {model}, "
-                "and {ours} at {chosen}.",
+                "The fresh rows’ error is {a} with all the weight on {first}, {b} with all on "
+                "{model}, and {ours} at {chosen}.",
                 a=a,
                 b=b,
                 ours=ours,

@@ -59,7 +59,7 @@ def penguins() -> SetUp:
     )
     view = View(StackClassifier(models, LogOddsBlend(pull=0.02)).fit(train.X, train.y), words=words)
     question = N_("Is this penguin male? Each model sees one measurement. You mix their answers.")
-    # From this start, the second slider has its best place near its middle, where a hand finds it.
+    # From this start, the second slider is best a third of the way along, where a hand finds it.
     return SetUp(view, test.X, test.y, start=(5, 0), show=(), question=question)
 
 

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from ..data.cells import any_number
 from ..data.dataset import Dataset
-from ..data.picking import pick
+from ..data.picking import as_numbers, pick
 from ..data.reading import read_bytes
 from ..data.ready import Prepare, all_ready_models
 from ..engine.models import classifies
@@ -180,11 +180,10 @@ class OwnTable:
 
 
 def from_table(own: OwnTable, target: str, **picks: Any) -> Problem:
-    y, source = target if own.y is None else own.y, Source()
-    data = pick(own.table, y, **picks)
+    data, source = pick(own.table, target if own.y is None else own.y, **picks), Source()
     if data.classes and (n := data.y.nunique()) > MOST_CLASSES:
         if data.y.map(any_number).notna().mean() > 0.5:
-            pick(own.table, y, picks.get("features"), classes=False)  # names what made it text
+            as_numbers(data.y)  # this names a cell that turned the numbers into text
         raise refusal(
             "{target!r} has {n:,} different values, and the limit is {most} classes. Take it as "
             "numbers, or choose another target.",
