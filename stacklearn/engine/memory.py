@@ -1,5 +1,6 @@
 """Remembered work. A memory is any mapping, such as a dict or a cachetools.LRUCache."""
 
+import hashlib
 import inspect
 from collections.abc import Callable, Hashable, MutableMapping
 from typing import Any, TypeAlias, TypeVar
@@ -28,9 +29,11 @@ def fingerprint(value: Any) -> Any:
         return value
     if isinstance(value, pd.DataFrame):
         cells = pd.util.hash_pandas_object(value, categorize=False).to_numpy()
-        return tuple(value.columns), tuple(map(str, value.dtypes)), joblib.hash(cells)
+        return tuple(value.columns), tuple(value.dtypes), fingerprint(cells)
     if isinstance(value, np.ndarray) and pd.api.types.infer_dtype(value) == "string":
-        return value.shape, joblib.hash(pd.util.hash_array(value.astype(object).ravel()))
+        return value.shape, fingerprint(pd.util.hash_array(value.astype(object).ravel()))
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        return value.shape, value.dtype, hashlib.sha256(value.tobytes()).digest()
     if hasattr(value, "get_params"):
         return type(value), fingerprint(value.get_params(deep=False))
     if isinstance(value, dict):

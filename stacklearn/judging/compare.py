@@ -210,7 +210,7 @@ def _worst_rows(evaluations: list[Evaluation], classes: np.ndarray) -> pd.DataFr
         parts.append(pd.DataFrame(part, plain_index(rows.labels)))
     table = pd.concat(parts)
     table["share of error"] /= table["share of error"].sum() or 1
-    return table.nlargest(5, "share of error")
+    return table.take(np.argsort(-table["share of error"].to_numpy(), kind="stable")[:5])
 
 
 def evaluate_on_matrix(stack: Stack, with_labels: bool = True) -> Evaluation:

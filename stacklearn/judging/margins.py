@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,7 @@ def over_test_rows(
     by_unit = _losses_by_unit(rows, loss, units)
     deviations = by_unit if isinstance(metric, Loss) else _bootstrap(rows, metric, units)
 
+    @cache
     def margin(a: str, b: str) -> float:
         factor = stdtrit(max(effective_units - 1, 1), 0.975)
         gaps = (by_unit[a] - by_unit[b]).to_numpy()

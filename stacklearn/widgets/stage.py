@@ -37,6 +37,7 @@ class Stage(AnyWidget):
     message = traitlets.Unicode().tag(sync=True)
     waiting = traitlets.Unicode().tag(sync=True)
     language = traitlets.Unicode().tag(sync=True)
+    answered = traitlets.Int().tag(sync=True)  # how many of the browser's requests
     # The browser changes these. An echo of an old value would undo a newer key press.
     step = traitlets.Int(1).tag(sync=True, echo_update=False)
     showing: Any = traitlets.List().tag(sync=True, echo_update=False)  # parts that are switched on
@@ -50,7 +51,7 @@ class Stage(AnyWidget):
             "notebook’s cells again, from the first one down to this one."
         )
         super().__init__(language=current(), waiting=waiting)
-        self.on_msg(self._receive)
+        self.on_msg(lambda widget, request, buffers: self.do(**request))
 
     @traitlets.validate("step")
     def _one_of_the_steps(self, proposal: Any) -> int:
@@ -58,24 +59,19 @@ class Stage(AnyWidget):
             raise refusal("The steps go from 1 to {last}.", last=self.count)
         return proposal.value
 
-    def _receive(self, widget: Any, request: dict[str, Any], buffers: Any) -> None:
-        """A request holds what the browser has changed by itself, and perhaps an action."""
-        changes = request["changes"]
-        if changes.get("step", 1) > self.count:  # an earlier request has shortened the story
-            del changes["step"]
-        try:
-            self.set_state(changes)
-            if "action" in request:
-                self.do(request["action"], request.get("value"), request.get("about"))
-        finally:
-            self.send({"done": True})
-
     def actions(self) -> dict[str, Callable[[Any, Any], None]]:
         """A control with data-do="name" calls that function, with its value and data-about."""
         return {}
 
-    def do(self, action: str, value: Any = None, about: Any = None) -> None:
-        with self.hold_sync():
+    def do(self, action: str = "", value: Any = None, about: Any = None, **changes: Any) -> None:
+        """Answer the browser. `changes` are the traits that it has changed by itself."""
+        if changes.get("step", 1) > self.count:  # an earlier request has shortened the story
+            del changes["step"]
+        with self.hold_sync():  # in one message, since TCP can hold back a second one for 40 ms
+            self.answered += 1
+            self.set_state(changes)
+            if not action:
+                return
             self.message = ""
             try:
                 self.actions()[action](value, about)

@@ -114,23 +114,25 @@ def dragging():
             yield what, {"ours (frames a second)": ours, "peer, on 30 rows": theirs}
 
 
-# Python code that changes the playground `ours`. It remembers every stack, so one that it has not
-# yet made is asked for by a new split, which is fitted beforehand with the first settings.
+# The buttons that are pressed; the last is timed. The playground remembers every stack, so each
+# round starts on a new split, which is fitted beforehand with the first settings.
 PLAYGROUND_CHANGES = {
-    "another linear meta-model": "{'meta': 'convex'}",
-    "a model removed": "{'models': first['models'][:-1]}",
-    "a forest as meta-model": "{'meta': 'forest'}",
-    "settings seen before": "{'split': ours.settings['split'] - 1}",
+    "another linear meta-model": ["convex"],
+    "a model removed": ["booster"],
+    "a forest as meta-model": ["forest"],
+    "settings seen before": ["convex", "non-negative"],
 }
 
 
 def what_if():
     with notebook() as lab:
-        for what, change in PLAYGROUND_CHANGES.items():
-            setup = f"first = dict(ours.settings)\ndef change(): ours.settings = {change}"
-            show(lab, "sl.playground()", f"playground(ours, change, {'forest' in what})", setup)
+        for what, presses in PLAYGROUND_CHANGES.items():
+            peer = f"playground(ours, {'forest' in what})"
+            show(lab, "sl.playground()", peer, "first = ours.settings")
             times = []
-            for split in range(1, 6):
+            for split in range(1, 8):
                 lab.evaluate(f"setattr(ours, 'settings', first | {{'split': {split}}})")
-                times.append((to_paint(lab, ".our-button", ".sl-experiment"), to_paint(lab, *PEER)))
+                for press in presses:
+                    ours = to_paint(lab, f"""button[value='"{press}"']""", ".sl-experiment")
+                times.append((ours, to_paint(lab, *PEER)))
             yield beside(f"Playground: {what}", *zip(*times))

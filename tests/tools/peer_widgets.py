@@ -14,10 +14,10 @@ from stacklearn.widgets.common.plots import GRID
 from stacklearn.widgets.playground.problem import META_MODELS
 
 
-def _stepped(draw, *more):
+def _stepped(draw):
     step, button = w.IntSlider(max=1000), w.Button(description="Peer").add_class("peer-button")
     button.on_click(lambda _: setattr(step, "value", step.value + 1))
-    return w.VBox([button, *more, w.interactive(draw, step=step).add_class("peer")])
+    return w.VBox([button, w.interactive(draw, step=step).add_class("peer")])
 
 
 def _draw_panel(ax, panel):
@@ -68,11 +68,9 @@ def walkthrough(story, steps):
     return _stepped(draw)
 
 
-def playground(ours, change, forest):
+def playground(ours, forest):
     """Refits scikit-learn's stacker, and draws only the test errors and the weights."""
     recipe, test = ours.stack.recipe_, ours.test
-    our_button = w.Button(description="Ours").add_class("our-button")
-    our_button.on_click(lambda _: change())
 
     def draw(step):
         meta = META_MODELS[False]["forest"] if forest else [LinearRegression(), Ridge()][step % 2]
@@ -88,7 +86,7 @@ def playground(ours, change, forest):
         )
         plt.show()
 
-    return _stepped(draw, our_button)
+    return _stepped(draw)
 
 
 def mixer(stack, refits):

@@ -76,9 +76,9 @@ class Canvas:
             # Where a class wins, it is coloured, and more deeply where the model is surer.
             steps = [-1e-12, 0.4, 1.1, 2.2] if plot.sure else [-1e-12] * 2
             for k, lead in _leads(plot.heights).items():
-                self.areas += [(self._above(lead, step), f"class{k}") for step in steps]
+                self._add_areas(lead, steps, f"class{k}")
         elif plot.heights is not None:
-            self.areas = [(self._above(plot.heights, level), "level") for level in plot.levels]
+            self._add_areas(plot.heights, plot.levels, "level")
 
         self.texts: list[tuple[float, float, str, str]] = []
         if not bare:
@@ -111,10 +111,12 @@ class Canvas:
         heights = height.reshape(GRID, GRID)
         return contour_generator(*axes, heights, line_type="Separate", fill_type="OuterOffset")
 
-    def _above(self, height: np.ndarray, level: float) -> str:
-        shapes, offsets = self._contours(height).filled(level, np.inf)
-        rings = [np.split(shape, ends[1:-1]) for shape, ends in zip(shapes, offsets)]
-        return self._path(chain.from_iterable(rings))
+    def _add_areas(self, height: np.ndarray, levels: list[float], style: str) -> None:
+        contours = self._contours(height)
+        for level in levels:
+            shapes, offsets = contours.filled(level, np.inf)
+            rings = [np.split(shape, ends[1:-1]) for shape, ends in zip(shapes, offsets)]
+            self.areas.append((self._path(chain.from_iterable(rings)), style))
 
     def _add_edges(self, heights: np.ndarray, style: str) -> None:
         pieces = []

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, PredefinedSplit
@@ -189,8 +190,11 @@ class Edits:
         )  # fmt: skip
         stack.set_params(**changes)
         labels = view.stack.oof_.index if len(y) == view.n else None
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            target = pd.Series(y, labels, name=recipe.target)
+        target = pd.Series(y, labels, name=recipe.target)
+        with (
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            config_context(skip_parameter_validation=True),  # these models have been fitted before
+        ):
             stack.fit(X, target, view.folds.groups, recipe.sample_weight, memory=memory)
         return replace(self, view=View(stack, X_new, view.words), before=self.space)
 

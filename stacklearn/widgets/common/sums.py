@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from ...engine.models import last_step, readable_by
-from ...engine.rows import Data
+from ...engine.rows import Data, Model
 from ...engine.weights import has_weights
 from ...models import LogOddsBlend
 from ...stack import Stack, meta_predictions
@@ -27,6 +27,18 @@ class Linear:
         return (self.values * self.weights.to_numpy().T).sum(axis=2) + self.intercepts
 
 
+def terms(meta: Model, matrix: Data) -> np.ndarray:
+    """What a linear meta-model's weights multiply: by row, score and weight."""
+    inputs = readable_by(meta, matrix)
+    if isinstance(meta, Pipeline) and len(meta) > 1:
+        inputs = meta[:-1].transform(inputs)
+    last = last_step(meta)
+    if not isinstance(last, LogOddsBlend):
+        return np.asarray(inputs.toarray() if sparse.issparse(inputs) else inputs, float)[:, None]
+    logs = last.logs(inputs)
+    return np.diff(logs, axis=1) if len(last.classes_) == 2 else logs
+
+
 def as_sum(stack: Stack, matrix: Data) -> Linear | None:
     """What the meta-model multiplies and adds for these rows. None if that is not what it does."""
     meta = stack.final_estimator_
@@ -36,17 +48,10 @@ def as_sum(stack: Stack, matrix: Data) -> Linear | None:
         return None
     scores = meta_predictions(meta, method, matrix, classes)
     scores = scores.reshape(len(scores), -1)
-
-    inputs = readable_by(meta, matrix)
-    if isinstance(meta, Pipeline) and len(meta) > 1:
-        inputs = meta[:-1].transform(inputs)
-    last = last_step(meta)
-    if isinstance(last, LogOddsBlend):
-        values = np.diff(last.logs(inputs), axis=1) if len(classes) == 2 else last.logs(inputs)
-    else:
-        values = np.asarray(inputs.toarray() if sparse.issparse(inputs) else inputs, float)[:, None]
+    values = terms(meta, matrix)
     weights = pd.DataFrame(stack.weights_)
     if values.shape[2] != len(weights) or weights.shape[1] not in (1, scores.shape[1]):
         return None
-    found = Linear(values, weights, np.resize(getattr(last, "intercept_", 0.0), scores.shape[1]))
+    intercepts = np.resize(getattr(last_step(meta), "intercept_", 0.0), scores.shape[1])
+    found = Linear(values, weights, intercepts)
     return found if np.allclose(found.scores, scores) else None  # Poisson regression bends its sum

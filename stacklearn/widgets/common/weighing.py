@@ -16,7 +16,7 @@ from ...judging.answers import Answer, meta_answer
 from ...judging.metrics import ERROR_RATE, MSE, log_loss
 from ...language import refusal
 from ...models import ConvexBlend, LogOddsBlend, NonNegativeBlend
-from .sums import as_sum
+from .sums import as_sum, terms
 from .text import spaced
 from .view import View
 
@@ -100,6 +100,7 @@ class Weighing:
                 "stack with the default meta-model.",
                 kind=type(self.meta).__name__,
             )
+        self._linear = linear
         widths = [1 if blend else len(each.headings) for each in view.copies]
         self._owner = np.eye(len(widths)).repeat(widths, axis=0)  # a row for each weighted column
         self._weights = linear.weights.to_numpy()[: len(headings)]
@@ -133,8 +134,7 @@ class Weighing:
         chunks = []
         scores = []
         for rows in np.array_split(np.arange(n), 1 + n * matrix.shape[1] // 5_000_000):
-            linear = as_sum(self.view.stack, take(matrix, rows))
-            assert linear is not None
+            linear = replace(self._linear, values=terms(self.view.meta, take(matrix, rows)))
             values = linear.values[:, :, : len(self._owner)]
             if self.scaled:
                 values = values * self._weights.T

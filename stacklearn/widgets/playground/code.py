@@ -119,4 +119,8 @@ def _arguments(thing: Any) -> dict[str, Any]:
     values = {name: getattr(thing, name) for name in defaults if hasattr(thing, name)}
     if hasattr(thing, "get_params"):
         values |= thing.get_params(deep=False)  # some libraries take keywords of any name
-    return {k: value for k, value in values.items() if repr(value) != repr(defaults.get(k))}
+    return {k: value for k, value in values.items() if not _is_same(value, defaults.get(k))}
+
+
+def _is_same(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and repr(value) == repr(default)

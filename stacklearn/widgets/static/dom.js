@@ -9,7 +9,7 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const reducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /**
- * A number as Python's `text.number` writes it.
+ * A number as Python's `formatting.number` writes it.
  * @type {(value: number, decimals: number) => string}
  */
 export function fixed(value, decimals) {

@@ -13,7 +13,7 @@
 
 const REPORT_MS = 40;
 const PATIENCE_MS = 2500;
-// Two, since TCP can hold back Python's short "done" for 40 ms.
+// Two, so that Python works on the next move while the browser paints the last.
 const MOST_IN_FLIGHT = 2;
 
 export class Kernel {
@@ -35,7 +35,7 @@ export class Kernel {
   constructor(model, onStatus) {
     this.model = model;
     this.onStatus = onStatus;
-    model.on("msg:custom", () => {
+    model.on("change:answered", () => {
       const answered = this.#inFlight.shift();
       this.#wait();
       this.#flush();
@@ -95,7 +95,7 @@ export class Kernel {
       this.#inFlight.push(request);
       if (this.#inFlight.length === 1) this.#wait();
       try {
-        this.model.send({ ...request, changes: Object.fromEntries(changes) });
+        this.model.send({ ...request, ...Object.fromEntries(changes) });
       } catch {
         this.late = true; // the kernel is dead
         this.onStatus(false);

@@ -22,7 +22,7 @@ export function showSaved(holder, state, alone) {
     on: (event, listener) => events.addEventListener(event, listener),
     send() {
       if (followsAddress()) history.replaceState(null, "", `#step=${state.step}`);
-      queueMicrotask(() => events.dispatchEvent(new Event("msg:custom")));
+      queueMicrotask(() => events.dispatchEvent(new Event("change:answered")));
     },
   };
   const followsAddress = () => alone && el.querySelector("[data-step]");

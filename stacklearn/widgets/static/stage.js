@@ -43,6 +43,8 @@ export function render({ model, el }) {
   let revealed = false;
   let playTimer = 0;
   let glideFrame = 0;
+  /** @type {(() => void) | null} */
+  let nextDraw = null;
 
   const hasSteps = () => Boolean(controls.querySelector("[data-step]"));
   const isDragged = () => model.get("dragged_weights").length === mix.start.length;
@@ -51,7 +53,7 @@ export function render({ model, el }) {
   const span = () => heldSpan ?? spanFor(mix, weights());
   const active = () => (mix.pair || !isDragged() ? mix.active : model.get("active_weight"));
 
-  const kernel = new Kernel(model, (finished) => (finished ? drawAll() : drawStatus()));
+  const kernel = new Kernel(model, (finished) => (finished ? drawSoon(drawAll) : drawStatus()));
   const pointer = followPointer(picture, {
     weigh,
     request: (action, value, about) => kernel.request(action, value, about),
@@ -62,6 +64,19 @@ export function render({ model, el }) {
       repaint();
     },
   });
+
+  /** One message from Python changes several traits, which are drawn together.
+   * @param {() => void} how */
+  function drawSoon(how) {
+    if (!nextDraw) {
+      queueMicrotask(() => {
+        const chosen = nextDraw;
+        nextDraw = null;
+        chosen?.();
+      });
+    }
+    if (nextDraw !== drawAll) nextDraw = how;
+  }
 
   /** Whatever Python refused goes back to how it was. */
   function drawAll() {
@@ -264,10 +279,10 @@ export function render({ model, el }) {
   for (const type of ["click", "input", "change"]) el.addEventListener(type, operate);
   el.addEventListener("keydown", pressKey);
   model.on("change:step", leaveStep);
-  model.on("change:frames", draw);
+  model.on("change:frames", () => drawSoon(draw));
   model.on("change:showing", draw);
-  model.on("change:controls", drawAll);
-  model.on("change:message", drawAll);
+  model.on("change:controls", () => drawSoon(drawAll));
+  model.on("change:message", () => drawSoon(drawAll));
   for (const name of ["dragged_weights", "active_weight", "star"]) {
     model.on(`change:${name}`, repaint);
   }
