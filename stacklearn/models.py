@@ -191,7 +191,8 @@ class NonNegativeBlend(RegressorMixin, BaseEstimator):
         free = np.column_stack([free, np.full(len(y), float(intercept))])
         if sample_weight is not None:
             root = np.sqrt(checked_weights(sample_weight, X))[:, None]  # type: ignore[arg-type]
-            bound, free = bound * root, free * root
+            bound = bound * root
+            free = free * root
         # Take out what the free columns explain. What is left decides the bound weights.
         size = np.maximum(np.abs(free).max(axis=0), np.finfo(float).tiny)
         explained = np.linalg.lstsq(free / size, bound)[0] / size[:, None]
@@ -321,7 +322,8 @@ def _fit_curve(
     scores: np.ndarray, positive: np.ndarray, weights: np.ndarray
 ) -> tuple[float, float]:
     # Platt's targets stop short of 0 and 1, so that a few rows cannot make the curve certain.
-    n_yes, n_no = weights[positive].sum(), weights[~positive].sum()
+    n_yes = weights[positive].sum()
+    n_no = weights[~positive].sum()
     targets = np.where(positive, (n_yes + 1) / (n_yes + 2), 1 / (n_no + 2))
     size = np.abs(scores).max() or 1.0
     inputs = np.column_stack([scores / size, np.ones(len(scores))])

@@ -42,13 +42,16 @@ def from_predictions(
             ids=listed(plain_index(unusable), 3),
         )
     oof = oof.astype(float)
+    if isinstance(cv, pd.DataFrame):
+        raise refusal('Give cv as one column of fold numbers, such as cv=folds["fold"].')
     if isinstance(cv, pd.Series):
         cv = PredefinedSplit(pd.factorize(_matched(cv, y, "cv"), sort=True)[0])
     if groups is not None:
         groups = _matched(pd.Series(groups), y, "groups")
     if classes is None:
         are_probabilities = bool(((oof >= 0) & (oof <= 1)).all(axis=None))
-        classes = looks_like_classes(y) and (are_probabilities or y.dtype.kind not in "iuf")
+        could_be_numbers = y.dtype.kind in "iuf" and y.nunique() > 2 and not are_probabilities
+        classes = looks_like_classes(y) and not could_be_numbers
 
     if classes:
         stack: Stack = SavedStackClassifier(_classifiers(oof, y), final_estimator, cv=cv)
@@ -107,6 +110,13 @@ def _classifiers(oof: pd.DataFrame, y: pd.Series) -> list[tuple[str, Model]]:
                 columns=listed(f"“{name}: P({label})”" for label in classes),
             )
         for label, column in own.items():
+            if not oof[column].between(-1e-6, 1 + 1e-6).all():
+                raise refusal(
+                    "For classes, the column {column!r} must hold probabilities from 0 to 1, as "
+                    "predict_proba gives them. To stack other scores as numbers, pass "
+                    "classes=False.",
+                    column=column,
+                )
             with np.errstate(invalid="ignore"):  # a constant column has no correlation
                 z_score = oof[column].corr(y == label) * np.sqrt(len(y))
             if z_score < -4:
@@ -176,7 +186,8 @@ class SavedStack(Stack):
         names = sorted(residuals, key=lambda name: np.linalg.norm(residuals[name]))
         if len(names) < 2:
             return super().cautions()
-        best, second = residuals[names[0]], residuals[names[1]]
+        best = residuals[names[0]]
+        second = residuals[names[1]]
         tiny = best @ best <= 0.1 * (second @ second)
         # Then the best mix of the two gives the second a weight below -0.05.
         shrunk = best @ (second - best) > 0.05 * np.sum((second - best) ** 2)

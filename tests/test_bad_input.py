@@ -46,7 +46,7 @@ REFUSED = {
     "must be a classifier": classify(final_estimator=LinearRegression()),
     "different orders": regress(y=NUMBERS[::-1]),
     "X and groups list their rows": regress(fit={"groups": NUMBERS[::-1]}),
-    "60 rows but y has 59": regress(y=NUMBERS[:59]),
+    "60 rows, but y has 59": regress(y=NUMBERS[:59]),
     "must be one column": regress(y=X),
     "not numbers. Use StackClassifier": regress(y=WORDS),
     "splits the group .* cv=5": regress(cv=KFold(5), fit={"groups": np.arange(60) % 6}),

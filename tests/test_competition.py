@@ -16,7 +16,7 @@ import stacklearn as sl
 
 def test_the_claims_of_the_lesson():
     names = lesson(7)
-    peeking, proper = names["stopping"].loc[["the predicted fold", "training rows"]].to_numpy()
+    peeking, proper = names["stopping"].loc[["the predicted fold", "a separate set"]].to_numpy()
     advantage = proper - peeking
     assert advantage[0] > 0.001 and advantage[1] < advantage[0] / 2
 
@@ -30,7 +30,13 @@ def test_the_claims_of_the_lesson():
     auc, submitted = names["auc"], names["submitted"]
     assert auc["before the folds"] > 0.99
     assert auc["inside the folds"] == pytest.approx(auc["test rows"], abs=0.05)
-    assert submitted["probabilities"] > submitted["labels"] + 0.15
+    assert submitted["stack, probabilities"] > submitted["stack, labels"] + 0.15
+    assert 0 <= submitted["logistic alone"] - submitted["stack, probabilities"] < 0.03
+
+    scores = names["scores"]
+    leads = scores.iloc[:, 0] - scores.iloc[:, 0]["stack"]
+    assert scores.outcome == "wins" and 0 < leads["booster"] < leads["average"]
+    assert "within the margin of error of the plain average" in scores.verdict
 
 
 def test_hill_climbing_is_marked_and_finds_the_convex_weights():
@@ -44,7 +50,8 @@ def test_hill_climbing_is_marked_and_finds_the_convex_weights():
         (names["convex"], "without calling it"),
         (lambda oof, y, steps: climb(oof, y, steps) * steps, "sum to 1"),
         (lambda oof, y, steps: climb(oof, y, min(steps, 3)), "chosen or not"),
-        (lambda oof, y, steps: sl.ConvexBlend().fit(oof, y).coef_, "chosen or not"),
+        (lambda oof, y, steps: sl.ConvexBlend().fit(oof, y).coef_, "After one step"),
+        (lambda oof, y, steps: oof[:, 0], "to_numpy"),
     ]:
         mark = sl.check("7a", wrong)
         assert not mark.right and hint in repr(mark)
@@ -56,7 +63,7 @@ def test_the_kaggle_recipe_writes_a_submission(kaggle_file, tmp_path):
     table[:1100].to_csv(tmp_path / "train.csv", index=False)
     table[1100:].drop(columns="SalePrice").to_csv(tmp_path / "test.csv", index=False)
     with chdir(tmp_path):
-        exec(snippets(7, "The Kaggle recipe")[0], lesson(7))
+        exec(snippets(7, "The Kaggle recipe")[0], {})
     saved = pd.read_csv(tmp_path / "submission.csv")
     assert list(saved) == ["Id", "SalePrice"] and list(saved["Id"]) == list(table["Id"][1100:])
     assert root_mean_squared_log_error(table["SalePrice"][1100:], saved["SalePrice"]) < 0.16

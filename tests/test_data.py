@@ -55,6 +55,14 @@ def test_splits_keep_rows_groups_and_time_apart(seed):
     assert train.y.index[-1] + 1 == test.y.index.get_level_values(0)[0] and len(test.y) == 733
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_training_rows_of_a_split_in_time_get_folds_in_time_order(seed):
+    walk = np.random.default_rng(seed).normal(size=(200, 2)).cumsum(axis=0)
+    train, test = sl.pick(pd.DataFrame(walk, columns=["x", "y"]), "y").split("time", 0.25)
+    assert train.time.max() < test.time.min()
+    assert all(fold.train.max() < fold.predict.min() for fold in sl.make_folds(train.X, train.y))
+
+
 def test_pick_says_what_it_decided():
     data = sl.pick(TABLE, "sex")
     assert list(data.X) == ["height", "club"] and len(data.y) == 9

@@ -39,6 +39,21 @@ def test_the_predictions_file_is_a_submission_and_overwrites_nothing(tmp_path, c
     assert_allclose(saved.iloc[:, 1], np.exp(logs.predict(X[:2])))
 
 
+def test_saving_says_the_range_and_the_ids_and_writes_only_finite_numbers(line, tmp_path, capsys):
+    path = tmp_path / "a.csv"
+    for rows, undo, words in [
+        (X, lambda values: np.exp(1e6 * values), "infinity or NaN"),
+        (X, np.log, "infinity or NaN"),
+        (X, True, "must be a function"),
+        ("test.csv", None, "read_table"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            sl.save_predictions(line, rows, path, undo=undo)
+    assert not path.exists()
+    sl.save_predictions(line, X, path, undo=lambda values: np.linspace(12, 345, len(values)))
+    assert "12.0 to 345. The column 'row' names the rows." in capsys.readouterr().out
+
+
 def test_a_notebook_is_never_overwritten(line, tmp_path):
     with pytest.raises(ValueError, match=r"\.csv"):
         sl.save_predictions(line, X, tmp_path / "lesson.ipynb", overwrite=True)

@@ -95,6 +95,17 @@ def test_few_whole_numbers_are_classes_only_if_the_columns_are_probabilities():
     assert isinstance(sl.from_predictions(oof, y), sl.StackRegressor)
 
 
+@pytest.mark.parametrize("scale", [lambda p: 100 * p, lambda p: np.log(p / (1 - p))])
+def test_scores_for_two_classes_are_never_taken_for_a_regression_unasked(scale):
+    y = pd.Series(np.arange(60) % 2).rename_axis("Id")
+    chances = 0.3 * y + np.random.default_rng(0).uniform(0.1, 0.6, 60)
+    oof = pd.DataFrame({"svc": scale(chances)})
+    with pytest.raises(ValueError, match="'svc' must hold probabilities.*classes=False"):
+        sl.from_predictions(oof, y)
+    with pytest.raises(ValueError, match="one column of fold numbers"):
+        sl.from_predictions(chances.to_frame("svc"), y, cv=y.to_frame("fold"))
+
+
 def test_rows_that_cannot_be_matched_and_cells_that_are_no_predictions_are_refused():
     real, y, _, _ = made_here("penguins")
     oof = real.oof_

@@ -183,6 +183,21 @@ def test_pure_noise_is_no_gain(classes):
     assert float(re.search(r"against ([\d.]+)\)", table.verdict)[1]) == pytest.approx(error, 0.01)
 
 
+def test_better_features_are_not_asked_for_when_the_average_beats_a_constant():
+    play = sl.playground(preset="diabetes")
+    constant = np.mean((play.test.y - play.stack.recipe_.y.mean()) ** 2)
+    errors = play.comparison["MSE"]
+    assert errors["average"] < 0.9 * constant < errors["stack"]
+    assert "Use the plain average" in play.comparison.verdict
+    assert "better features" not in play.comparison.verdict
+
+
+def test_an_unknown_score_gets_the_names_of_common_ones():
+    X, y, _ = world("plain", np.random.default_rng(0), 100, 0)
+    with pytest.raises(ValueError, match="no score called 'rmse'.*root_mean_squared_error"):
+        sl.compare(sl.StackRegressor(NUMBERS[1:2]).fit(X, y), scoring="rmse")
+
+
 def test_one_model_has_no_average_to_beat():
     X, y, _ = world("plain", np.random.default_rng(0), 300, 0)
     assert "average" not in sl.compare(sl.StackRegressor(NUMBERS[1:2]).fit(X, y)).verdict

@@ -6,20 +6,14 @@ from typing import Any
 from ..language import _, listed, refusal
 
 
-class NoSuchChoice(ValueError):
-    """A mistake in the call, and not in what the learner chose or uploaded."""
-
-
 def check_choice(what: str, given: Any, choices: list) -> None:
     for value in given:
         if value not in choices:
-            raise NoSuchChoice(
-                _(
-                    "{argument} cannot be {value!r}. The choices are {choices}.",
-                    argument=what,
-                    value=value,
-                    choices=listed(map(repr, choices), 20),
-                )
+            raise refusal(
+                "{argument} cannot be {value!r}. The choices are {choices}.",
+                argument=what,
+                value=value,
+                choices=listed(map(repr, choices), 20),
             )
 
 

@@ -1,5 +1,7 @@
 """X, y and the other columns: making sure that they are rows, and that they belong together."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
@@ -10,6 +12,8 @@ from ..language import listed, refusal
 
 
 def check_rows(X: Data) -> None:
+    if isinstance(X, str | Path):
+        raise refusal("This needs the rows, not a file’s name. Read them with sl.read_table(path).")
     try:
         count(X)
     except (TypeError, IndexError):
@@ -32,7 +36,7 @@ def one_per_row(values: Data, X: Data, what: str = "y") -> np.ndarray:
         array = column_or_1d(array, warn=isinstance(values, np.ndarray))
     if len(array) != count(X):
         raise refusal(
-            "X has {rows} rows but {what} has {n}. Give one per row.",
+            "The features have {rows} rows, but {what} has {n}. Give one value for each row.",
             rows=count(X),
             what=what,
             n=len(array),
@@ -64,7 +68,8 @@ def checked_y(y: Data, X: Data) -> np.ndarray:
 def check_same_order(X: Data, values: Data, what: str) -> None:
     if not (has_index(X) and has_index(values)) or X.index.equals(values.index):
         return
-    rows, others = plain_index(X.index), plain_index(values.index)
+    rows = plain_index(X.index)
+    others = plain_index(values.index)
     if rows.equals(others):
         return
     shared = rows.isin(others)

@@ -84,7 +84,10 @@ class Dataset:
             train = train[:most_train]
         else:
             raise refusal('by must be "random", "time" or, for data that has groups, "groups".')
-        return self.take(np.sort(train)), self._test_set(np.sort(test[:most_test]), by)
+        test_set = self._held_by(by, np.sort(test[:most_test]))
+        if "shipped" in self.X.attrs:  # lesson 3 shuffles these training rows, to show the leak
+            return self.take(np.sort(train)), test_set
+        return self._held_by(by, np.sort(train)), test_set
 
     def _split_in_time(self, test_size: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """Each side's row positions, oldest first. Rows of one time stay on one side."""
@@ -121,10 +124,10 @@ class Dataset:
         stratify = self.y if can_stratify else None
         return train_test_split(rows, test_size=n_test, stratify=stratify, random_state=seed)
 
-    def _test_set(self, rows: np.ndarray, by: str) -> "Dataset":
-        """Test rows remember how they were held back, because that decides what they can tell."""
-        test = self.take(rows)
-        if by == "time" and test.time is None:
-            time = pd.Series(rows, test.y.index, name="position")
-            return replace(test, by=by, time=time, groups=None)
-        return replace(test, by=by)
+    def _held_by(self, by: str, rows: np.ndarray) -> "Dataset":
+        """Some rows that remember how they were split, so that their folds and scores follow it."""
+        part = self.take(rows)
+        if by == "time" and part.time is None:
+            time = pd.Series(rows, part.y.index, name="position")
+            return replace(part, by=by, time=time, groups=None)
+        return replace(part, by=by)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..checks.choices import checked_path
 from ..checks.data import check_rows
+from ..engine.formatting import figure
 from ..engine.rows import Data, as_table, plain_index
 from ..language import _, ngettext, paragraph, refusal
 from ..stack import Stack, check_fitted_stack
@@ -47,17 +48,16 @@ def save_predictions(
     if features is not None and hasattr(new_rows, "columns"):
         X = table.filter(features.map(str)).rename(columns=dict(zip(features.map(str), features)))
         X.attrs = getattr(new_rows, "attrs", {})
-    which_class = ""
     if not proba:
-        predictions = stack.predict(X)
-        columns = pd.DataFrame({target: np.asarray(undo(predictions) if undo else predictions)})
+        columns = pd.DataFrame({target: _undone(stack.predict(X), undo)})
+        about_values = "" if len(stack.recipe_.classes) else _range_of(columns[target])
     elif len(stack.classes_) == 2:
         columns = pd.DataFrame({target: stack.predict_proba(X)[:, 1]})
         label = as_label(stack.classes_[1])
-        which_class = _("Each is the probability of the class {label!r}.", label=label)
+        about_values = _("Each is the probability of the class {label!r}.", label=label)
     else:
         columns = pd.DataFrame(stack.predict_proba(X), columns=stack.classes_)
-        which_class = _("Each column holds the probabilities of one class.")
+        about_values = _("Each column holds the probabilities of one class.")
     ids = _ids(table, id_column, not_ids=[*as_table(X), target])
     saved_as = write_csv(pd.concat([ids, columns], axis="columns"), wanted, overwrite)
     saved = ngettext(
@@ -68,8 +68,31 @@ def save_predictions(
         file=saved_as.name,
     )
     kept = _("The earlier {file} is kept.", file=wanted.name) if saved_as != wanted else ""
-    print(paragraph(saved, which_class, kept))
+    named_by = _("The column {name!r} names the rows.", name=ids.columns[0])
+    print(paragraph(saved, about_values, named_by, kept))
     return saved_as
+
+
+def _undone(predictions: np.ndarray, undo: Callable | None) -> np.ndarray:
+    if undo is None:
+        return predictions
+    if not callable(undo):
+        raise refusal("undo must be a function that turns the predictions back, such as np.exp.")
+    with np.errstate(all="ignore"):
+        undone = np.asarray(undo(predictions))
+    if undone.dtype.kind == "f" and not np.isfinite(undone).all():
+        raise refusal(
+            "undo turns some predictions into infinity or NaN. Use it only to reverse what you "
+            "did to the target before training."
+        )
+    return undone
+
+
+def _range_of(values: pd.Series) -> str:
+    """Logarithms that were meant to be prices show at once in their range."""
+    if values.dtype.kind not in "iuf":
+        return ""
+    return _("The range is {low} to {high}.", low=figure(values.min()), high=figure(values.max()))
 
 
 def _ids(table: pd.DataFrame, id_column: str | None, not_ids: list[str]) -> pd.DataFrame:

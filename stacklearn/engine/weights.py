@@ -58,15 +58,9 @@ def importances(meta: Model, matrix: Data, y: np.ndarray, rows: Data = None) -> 
         rows = np.random.default_rng(0).choice(rows, IMPORTANCE_ROWS, replace=False)
     sample = matrix[rows].toarray() if sparse.issparse(matrix) else take(matrix, rows)
     scoring = "accuracy" if is_classifier(meta) else "neg_mean_squared_error"
-    shuffles = min(
-        round(IMPORTANCE_ROWS / len(rows)), 5
-    )  # many rows average out the chance in one shuffle
+    shuffles = min(round(IMPORTANCE_ROWS / len(rows)), 5)  # with many rows, chance averages out
+    readable = readable_by(meta, sample)
     drop = permutation_importance(
-        meta,
-        readable_by(meta, sample),
-        y[rows],
-        scoring=scoring,
-        n_repeats=shuffles,
-        random_state=0,
+        meta, readable, y[rows], scoring=scoring, n_repeats=shuffles, random_state=0
     )
     return pd.Series(drop.importances_mean, as_table(sample).columns, name="permutation importance")

@@ -67,6 +67,13 @@ def base_answer(
     return Answer(predicted, table if columns.method == "predict_proba" else None)
 
 
+def base_answers(stack: Stack, matrix: pd.DataFrame, labels: Labels | None = None) -> list[Answer]:
+    """Each base model's answers, from its columns of a matrix."""
+    ends = np.cumsum([len(columns.headings) for columns in stack.columns_])
+    parts = zip(stack.columns_, np.hsplit(matrix.to_numpy(), ends))
+    return [base_answer(columns, part, stack.recipe_.classes, labels) for columns, part in parts]
+
+
 def average(answers: list[Answer], classes: np.ndarray) -> Answer:
     """The mean of the predictions. A model with no probabilities casts a vote for its label."""
     if not len(classes):
@@ -121,11 +128,8 @@ def all_answers(
 ) -> dict[str, Answer]:
     """`matrix` holds the base models' columns for the rows X, and `labels` their `own_labels`."""
     recipe = stack.recipe_
-    ends = np.cumsum([len(each.headings) for each in stack.columns_])
-    answers = {
-        row_name(columns.name): base_answer(columns, values, recipe.classes, labels)
-        for columns, values in zip(stack.columns_, np.hsplit(matrix.to_numpy(), ends))
-    }
+    names = [row_name(columns.name) for columns in stack.columns_]
+    answers = dict(zip(names, base_answers(stack, matrix, labels)))
     return answers | {
         "average": average(list(answers.values()), recipe.classes),
         "stack": meta_answer(meta, recipe.meta_input(matrix, X), recipe.classes),

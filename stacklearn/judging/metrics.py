@@ -17,8 +17,10 @@ from sklearn.utils.metaestimators import available_if
 
 from ..engine.recipe import Recipe
 from ..engine.rows import Data
-from ..language import N_, _, refusal
+from ..language import N_, _, listed, refusal
 from .answers import Answer, Evaluation
+
+COMMON_SCORES = ["root_mean_squared_error", "mean_absolute_error", "r2", "accuracy", "roc_auc"]
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,15 @@ Metric: TypeAlias = Loss | Scorer
 
 def _as_scorer(scoring: Any) -> Callable[..., float]:
     if isinstance(scoring, str):
-        return get_scorer(f"neg_{scoring}" if f"neg_{scoring}" in get_scorer_names() else scoring)
+        for name in (f"neg_{scoring}", scoring):
+            if name in get_scorer_names():
+                return get_scorer(name)
+        raise refusal(
+            "There is no score called {name!r}. Common ones are {common}, and "
+            "sklearn.metrics.get_scorer_names() lists them all.",
+            name=scoring,
+            common=listed(map(repr, COMMON_SCORES)),
+        )
     if not callable(scoring):
         raise refusal('scoring must be one name, such as "r2", one metric or one scorer.')
     arguments = inspect.signature(scoring).parameters

@@ -135,15 +135,17 @@ def verdict(
     if scores.is_like_a_constant("stack") and scores.is_like_a_constant(best):
         words = _(
             "Neither the stack nor “{best}” is clearly better than a constant guess that ignores "
-            "the features ({score} {ours} and {theirs}, against {constant}). Look for better "
-            "features or more rows before you choose a model.",
+            "the features ({score} {ours} and {theirs}, against {constant}).",
             best=name,
             score=scores.metric.title,
             ours=figure(scores.values["stack"]),
             theirs=figure(scores.values[best]),
             constant=figure(scores.values[CONSTANT]),
         )
-        return "loses" if outcome == "loses" else "unclear", paragraph(words, caveat)
+        advice = _("Look for better features or more rows before you choose a model.")
+        if has_average and not scores.is_like_a_constant("average"):
+            advice = _("Use the plain average, which does beat that guess.")
+        return "loses" if outcome == "loses" else "unclear", paragraph(words, advice, caveat)
 
     if has_average and against_average == "loses" and scores.lead("average", best) > 0:
         headline = N_("The stack is not worth it: use the plain average.")

@@ -38,7 +38,7 @@ def write_site(folder: Path, solutions: bool = True, base_url: str = "") -> None
     for code in LANGUAGES:
         edition(folder, code).mkdir(parents=True, exist_ok=True)
 
-    print(_("Working out every picture. This takes about a minute."), flush=True)
+    print(_("Working out every picture. This can take a minute."), flush=True)
     pages: list[str] = []
     for code in LANGUAGES:
         with _language(code):

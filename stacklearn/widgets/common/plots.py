@@ -97,13 +97,6 @@ def padded(values: np.ndarray) -> Span:
     return low, low + math.ceil(step / unit) * unit * (GRID - 1)
 
 
-def base_answers(view: View, matrix: pd.DataFrame) -> list[Answer]:
-    """Each base model's answers, from its columns of a matrix."""
-    ends = np.cumsum([len(columns.headings) for columns in view.copies])
-    parts = np.hsplit(matrix.to_numpy(), ends)
-    return [base_answer(columns, part, view.classes) for columns, part in zip(view.copies, parts)]
-
-
 def of_copies(view: View, copies: list[Fit]) -> Predict:
     columns = copies[0].columns
     return lambda X: base_answer(columns, meta_features(Fits(copies), X).to_numpy(), view.classes)

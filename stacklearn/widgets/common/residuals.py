@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ...judging.answers import base_answers
 from ...language import _
-from .plots import Line, Plot, Point, base_answers
+from .plots import Line, Plot, Point
 from .sliders import Sliders
 from .text import spaced
 
@@ -15,7 +16,7 @@ def residual_plot(sliders: Sliders, most: int = 40) -> Plot:
     view = weighing.view
     slots = len(weighing.names) + 1  # a gap stands between two rows' bars
     picked = spaced(len(view.filled), min(most, MOST_BARS // slots))
-    answers = base_answers(view, view.stack.oof_.take(view.filled[picked]))
+    answers = base_answers(view.stack, view.stack.oof_.take(view.filled[picked]))
     y = view.recipe.y[view.filled[picked]]
     rows = sliders.sets["residuals"] = weighing.oof.at(picked)
     if len(view.classes):

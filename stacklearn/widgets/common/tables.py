@@ -76,10 +76,8 @@ def data_table(view: View, rows: np.ndarray, n_features: int, new: bool = False)
         "note": paragraph(*notes),
     }
     if not new and len(rows) < n:
-        table["moves"] = (
-            rows[0] if np.ptp(rows) < len(rows) else "",
-            n - len(rows),
-        )  # its start, and the last start
+        table["start"] = rows[0] if np.ptp(rows) < len(rows) else ""
+        table["last_start"] = n - len(rows)
     return table
 
 

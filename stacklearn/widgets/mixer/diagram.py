@@ -3,9 +3,10 @@
 import numpy as np
 
 from ...engine.formatting import decimals_for
+from ...judging.answers import base_answers
 from ...language import _
 from ...models import LogOddsBlend
-from ..common.plots import GRID, FeatureSpace, Point, base_answers
+from ..common.plots import GRID, FeatureSpace, Point
 from ..common.sliders import Sliders
 from ..common.text import Panel, spaced
 from ..common.view import View
@@ -31,7 +32,7 @@ def panels(sliders: Sliders, space: FeatureSpace, new_row: bool) -> list[Panel]:
     X = space.as_X(whole.grid())
     columns = view.stack.base_columns(X)
     sliders.add_map(whole, view.recipe.meta_input(columns, X))
-    answers = base_answers(view, columns)
+    answers = base_answers(view.stack, columns)
     models = []
     for name, answer in zip(names, answers):
         heights = answer.heights(view.classes).reshape(GRID, GRID, -1)
@@ -76,7 +77,7 @@ def _matrix(view: View) -> list[list[tuple]]:
     rows = rows[np.argsort(view.recipe.y[rows], kind="stable")]
     guess = 1 / len(view.classes)
     found: list[list[tuple]] = []
-    for answer in base_answers(view, view.stack.oof_.take(rows)):
+    for answer in base_answers(view.stack, view.stack.oof_.take(rows)):
         shades = np.ones(len(rows))
         if answer.probabilities is not None:
             shades = ((answer.probabilities.max(axis=1) - guess).clip(0) / (1 - guess)) ** 0.6

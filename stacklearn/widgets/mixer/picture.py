@@ -8,10 +8,11 @@ import pandas as pd
 
 from ...engine.formatting import number
 from ...engine.rows import take
+from ...judging.answers import base_answers
 from ...judging.metrics import ERROR_RATE, MSE
 from ...language import N_, _, paragraph
 from ...saved import has_base_models
-from ..common.plots import FeatureSpace, Line, Plot, Point, base_answers
+from ..common.plots import FeatureSpace, Line, Plot, Point
 from ..common.residuals import residual_plot
 from ..common.sliders import Sliders, error_name
 from ..common.text import Panel, quoted, spaced
@@ -119,7 +120,7 @@ class Picture:
         sliders.add_rows(name, rows)
         classes = len(self.view.classes) > 0
         metric = ERROR_RATE if classes else MSE
-        answers = base_answers(self.view, columns)
+        answers = base_answers(self.view.stack, columns)
         alone = [rows.shares @ metric.per_row(answer, y) for answer in answers]
         now = sliders.error(sliders.weights, name, "wrong" if classes else "squared")
 

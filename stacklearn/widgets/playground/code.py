@@ -17,7 +17,8 @@ from .presets import PRESETS
 
 
 def code_for(experiment: Experiment, y_apart: bool) -> str:
-    source, stack = experiment.problem.source, experiment.stack
+    source = experiment.problem.source
+    stack = experiment.stack
     writer = Writer()
     if source.preset:
         lines = [f"data = sl.datasets.{PRESETS[source.preset].load.__name__}()"]
@@ -36,7 +37,8 @@ def code_for(experiment: Experiment, y_apart: bool) -> str:
         try:
             lines.append(f"    {writer.value((name, model))},")
         except TypeError:
-            key, comment = writer.value(name), _("models: the list that you gave to the playground")
+            key = writer.value(name)
+            comment = _("models: the list that you gave to the playground")
             lines.append(f"    ({key}, dict(models)[{key}]),  # {comment}")
     arguments = ", ".join(["base_models", *writer.keywords(options)])
     needs_groups = experiment.settings.kind == "groups" and experiment.problem.data.by != "groups"
@@ -83,7 +85,8 @@ class Writer:
         return [f"{name}={self.value(value)}" for name, value in arguments.items()]
 
     def name(self, thing: Any) -> str:
-        module, name = getattr(thing, "__module__", "numpy").split("._")[0], thing.__name__
+        module = getattr(thing, "__module__", "numpy").split("._")[0]
+        name = thing.__name__
         if getattr(sys.modules.get(module), name, None) is not thing:
             raise TypeError(name)
         if module.startswith("stacklearn"):
@@ -102,9 +105,11 @@ def _maker(thing: Any) -> tuple[Any, list]:
     """The shorthand and the parts that make an equal thing, or else just its class."""
     shorthand: Any = None
     if isinstance(thing, Pipeline):
-        shorthand, parts = make_pipeline, [step for _name, step in thing.steps]
+        shorthand = make_pipeline
+        parts = [step for _name, step in thing.steps]
     elif isinstance(thing, ColumnTransformer):
-        shorthand, parts = make_column_transformer, [step[1:] for step in thing.transformers]
+        shorthand = make_column_transformer
+        parts = [step[1:] for step in thing.transformers]
     if shorthand and fingerprint(shorthand(*parts)) == fingerprint(thing):
         return shorthand, parts
     return type(thing), []

@@ -66,7 +66,8 @@ class Control:
 
 def controls_for(name: str, shown: Experiment, table: Data) -> list[Control]:
     """What a name in CONTROLS stands for. `table` is the learner's, or None."""
-    problem, settings = shown.problem, shown.settings
+    problem = shown.problem
+    settings = shown.settings
     if name == "models":
         models = {model: model for model in problem.models}
         last = settings.models if len(settings.models) == 1 else ()
@@ -88,7 +89,8 @@ def controls_for(name: str, shown: Experiment, table: Data) -> list[Control]:
 
 
 def _column_controls(problem: Problem, columns: list[str]) -> list[Control]:
-    source, data = problem.source, problem.data
+    source = problem.source
+    data = problem.data
     target = str(data.y.name)
     targets = {name: name for name in (columns if source.target else [target])}
     others = {name: name for name in columns if name != target}

@@ -33,7 +33,8 @@ MATRIX_ERRORS = {
 
 
 def picture(experiment: Experiment, panels: Collection[str]) -> dict[str, Any]:
-    view, comparison = View(experiment.stack), experiment.comparison
+    view = View(experiment.stack)
+    comparison = experiment.comparison
     training = errors_on_matrix(experiment.stack)
     tested_by = _("test error") if experiment.test else _("nested cross-validation")
     makers = {
@@ -94,7 +95,8 @@ def _scores(experiment: Experiment, view: View, training: pd.Series, tested_by: 
 
 def _errors(experiment: Experiment, view: View) -> Panel:
     """Models help each other only where they make different mistakes."""
-    evaluation, errors = experiment.evaluation, {}
+    evaluation = experiment.evaluation
+    errors = {}
     for name in experiment.settings.models:
         answer = evaluation.answers[row_name(name)]
         if answer.probabilities is not None:

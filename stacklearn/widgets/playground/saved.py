@@ -16,7 +16,8 @@ MOST_FRAMES, MOST_SPLITS = 128, 5
 
 def all_experiments(first: Experiment, names: Sequence[str], memory: Memory) -> list[Experiment]:
     """`first`, and then the others that the named controls reach, unless they are too many."""
-    problem, settings = first.problem, first.settings
+    problem = first.problem
+    settings = first.settings
     choices = {name: values for name, values in problem.choices().items() if name in names}
     count = prod(map(len, choices.values()))
     if "models" in names:

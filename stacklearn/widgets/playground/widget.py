@@ -189,7 +189,8 @@ class Playground(Stage):
     @property
     def new_rows(self) -> Data:
         """The rows whose target is empty. If there are none, the test rows or the first rows."""
-        data, test = self._shown.problem.data, self._shown.test
+        data = self._shown.problem.data
+        test = self._shown.test
         if data.X_new is not None:
             return data.X_new.copy()
         return test.X.copy() if test else data.X.head(3).copy()
@@ -253,15 +254,12 @@ def playground(
             "The playground takes data: sl.playground(X, y). For a fitted stack, "
             "use sl.walkthrough(stack)."
         )
-    if isinstance(X, str | Path) or (X is None and y is not None):
-        raise refusal(
-            "The playground needs a table. For a file: sl.playground(sl.read_table(path))."
-        )
+    if X is not None or y is not None:
+        check_rows(X)
     target = None
     if X is None:
         preset = preset or "ames"
     elif y is None or isinstance(y, str):
-        check_rows(X)
         target = y or settings.get("target") or default_target(as_table(X))
         y = None
     elif isinstance(X, pd.DataFrame) and declared_level(X.index):  # its features are picked

@@ -20,7 +20,8 @@ MODELS = [
 
 
 def stack() -> StackClassifier:
-    people, meta = height_weight(), SVC(C=0.025, kernel="linear")
+    people = height_weight()
+    meta = SVC(C=0.025, kernel="linear")
     return StackClassifier(MODELS, meta, cv=KFold(3), proba_of="female").fit(people.X, people.y)
 
 
