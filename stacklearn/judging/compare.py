@@ -200,17 +200,16 @@ def _comparison(
 
 def _worst_rows(evaluations: list[Evaluation], classes: np.ndarray) -> pd.DataFrame:
     loss = default_loss(evaluations[0], classes)
-    parts = []
-    for rows in evaluations:
-        answer = rows.answers["stack"]
-        errors = loss.per_row(answer, rows.y)
-        if rows.sample_weight is not None:
-            errors = errors * rows.sample_weight
-        part = {"truth": rows.y, "stack": answer.predicted, "share of error": errors}
-        parts.append(pd.DataFrame(part, plain_index(rows.labels)))
-    table = pd.concat(parts)
-    table["share of error"] /= table["share of error"].sum() or 1
-    return table.take(np.argsort(-table["share of error"].to_numpy(), kind="stable")[:5])
+    y = np.concatenate([rows.y for rows in evaluations])
+    predicted = np.concatenate([rows.answers["stack"].predicted for rows in evaluations])
+    errors = np.concatenate([loss.per_row(rows.answers["stack"], rows.y) for rows in evaluations])
+    if evaluations[0].sample_weight is not None:
+        errors *= np.hstack([rows.sample_weight for rows in evaluations])  # type: ignore[misc]
+    labels = evaluations[0].labels.append([rows.labels for rows in evaluations[1:]])
+    worst = np.argsort(-errors, kind="stable")[:5]
+    shares = errors[worst] / (errors.sum() or 1)
+    table = {"truth": y[worst], "stack": predicted[worst], "share of error": shares}
+    return pd.DataFrame(table, plain_index(labels[worst]))
 
 
 def evaluate_on_matrix(stack: Stack, with_labels: bool = True) -> Evaluation:

@@ -12,6 +12,7 @@ import pandas as pd
 from sklearn import config_context
 
 from .. import steps
+from ..checks.data import checked_y
 from ..checks.models import ModelError
 from ..engine.folds import Fold, Folds
 from ..engine.jobs import run
@@ -45,8 +46,9 @@ def needs_test_rows(reason: str) -> ValueError:
 def cross_validate(stack: Stack) -> Nested:
     recipe = stack.recipe_
     plans, wanted = _plan(stack)
+    y = checked_y(recipe.y, recipe.X)  # once, and not in every fit
     jobs = [
-        partial(steps.fit_fold, model, recipe.X, recipe.y, fold, name=name, **recipe.options)
+        partial(steps.fit_fold, model, recipe.X, y, fold, name=name, **recipe.options)
         for name, model in recipe.models
         for fold in wanted
     ]
