@@ -11,7 +11,6 @@ import pandas as pd
 from . import stack
 from .data import readers
 from .engine import jobs, structure
-from .engine.models import is_frozen
 from .engine.recipe import Recipe
 from .engine.structure import Structure
 from .judging import answers, nested
@@ -25,8 +24,6 @@ def _stack(old: Any, state: dict[str, Any]) -> None:
     folds = old.folds_.with_structure(Structure(vars(old.folds_).get("groups")))
     for fold, known in zip(old.folds_, folds):  # in place, because the fits share these folds
         vars(fold)["structure"] = known.structure
-    for fit in old.fits_:
-        vars(fit)["frozen"] = is_frozen(fit.model)
     kept = {key: value for key, value in vars(old.recipe_).items() if key in Recipe.__annotations__}
     old.recipe_ = Recipe(**kept)
 

@@ -53,7 +53,7 @@ from .engine.columns import Columns, side_by_side, with_features
 from .engine.folds import Fold, Folds, training_only
 from .engine.jobs import run
 from .engine.memory import Memory
-from .engine.models import is_frozen, name_of, readable_by, weight_keywords
+from .engine.models import name_of, readable_by, weight_keywords
 from .engine.records import Fit, Fits
 from .engine.rows import (
     Data,
@@ -124,7 +124,7 @@ def fit_fold(
         columns = Columns.of(name, fitted, y, stack_method, proba_of)
         values = predictions(fitted, take(X, fold.predict), columns)
     feature_names = X.columns if isinstance(X, pd.DataFrame) else None
-    return Fit(fitted, fold, columns, values, feature_names, frozen=is_frozen(fitted))
+    return Fit(fitted, fold, columns, values, feature_names)
 
 
 def predictions(model: Model, X: Data, columns: Columns) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ..language import N_, _, listed, paragraph
 from .columns import Columns
 from .display import ShownAsTable
 from .folds import LEAK, Fold
+from .models import is_frozen
 from .rows import Model, plain_index
 
 FROZEN = N_(
@@ -27,7 +29,10 @@ class Fit(ShownAsTable):
     columns: Columns
     values: np.ndarray
     features: pd.Index | None = None  # the names of X's columns, if it had any
-    frozen: bool = False
+
+    @cached_property
+    def frozen(self) -> bool:
+        return self.model is not None and is_frozen(self.model)  # nested folds keep no model
 
     @property
     def name(self) -> str:
@@ -59,7 +64,8 @@ class Fits(ShownAsTable, list[Fit]):
         """The leak in these fits, if there is one."""
         if any(fit.fold.in_sample for fit in self):
             return _(LEAK)
-        names = dict.fromkeys(repr(fit.name) for fit in self if fit.frozen and fit.fold.number)
+        by_model = Fits(fit for fit in self if fit.fold.number).by_model()
+        names = [repr(columns.name) for columns, fits in by_model.items() if fits[0].frozen]
         return _(FROZEN, names=listed(names)) if names else ""
 
     def to_frame(self) -> pd.DataFrame:

@@ -56,7 +56,10 @@ class Edits:
         if view.n_new:
             parts.append(view.features(np.arange(len(view.new_columns)), new=True))
         table = pd.concat(parts, ignore_index=True)
-        return table.astype(dict.fromkeys(table.select_dtypes("number"), float))
+        for name, dtype in table.dtypes.items():
+            if dtype.kind in "iuf" and dtype != np.float64:
+                table[name] = table[name].astype(float)
+        return table
 
     def reset(self) -> Self:
         return replace(self, view=self.first, before=None)

@@ -1,8 +1,9 @@
 """The plots, in data units: what a model learned, and the rows as the meta-model sees them."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,20 +13,19 @@ from scipy.special import softmax
 from ...checks.models import ModelError
 from ...engine.columns import all_probabilities
 from ...engine.models import last_step
-from ...engine.records import Fit, Fits
-from ...engine.rows import Data, as_table
-from ...judging.answers import Answer, base_answer, meta_answer
+from ...engine.records import Fit
+from ...engine.rows import Data, as_table, own_rows
+from ...judging.answers import Answer, base_answer, base_answers, meta_answer
 from ...language import _, paragraph
 from ...models import LogOddsBlend
 from ...saved import has_base_models
-from ...steps import meta_features
+from ...steps import predictions
 from .tables import ROLES
 from .text import Panel, cell, short, spaced
 from .view import WHOLE, View
 
 POINTS = 120
 GRID, ALONG = 48, 300  # a model predicts at GRID x GRID places for a map, or ALONG for a curve
-Predict = Callable[[Data], Answer]
 Span = tuple[float, float]
 
 
@@ -76,7 +76,7 @@ class Plot:
         return np.column_stack([across.ravel(), down.ravel()])
 
     def along(self) -> np.ndarray:
-        return np.linspace(*self.x, ALONG)[:, None]
+        return np.linspace(*self.x, ALONG)
 
     def panel(self, shape: str = "") -> Panel:
         """The shape can be "small", "flat" or "square"."""
@@ -95,15 +95,6 @@ def padded(values: np.ndarray) -> Span:
     unit = 10.0 ** (math.floor(math.log10(step)) - 1)
     low = round((low - margin) / unit) * unit
     return low, low + math.ceil(step / unit) * unit * (GRID - 1)
-
-
-def of_copies(view: View, copies: list[Fit]) -> Predict:
-    columns = copies[0].columns
-    return lambda X: base_answer(columns, meta_features(Fits(copies), X).to_numpy(), view.classes)
-
-
-def of_stack(view: View) -> Predict:
-    return lambda X: meta_answer(view.meta, view.stack.transform(X), view.classes)
 
 
 def _plot(
@@ -197,15 +188,27 @@ class FeatureSpace:
             if low <= np.nanmin(sides[k]) and np.nanmax(sides[k]) <= high:
                 self.spans[k] = low, high
 
-    def as_X(self, places: np.ndarray) -> Data:
+    @cached_property
+    def places(self) -> Data:
+        """Where the models are asked: along the one feature, or on a grid over the two."""
+        axes = Plot("", self.names, self.spans[0], self.spans[-1])
+        places = axes.along()[:, None] if len(self.names) == 1 else axes.grid()
         X = self.view.recipe.X
         return pd.DataFrame(places, columns=X.columns) if isinstance(X, pd.DataFrame) else places
 
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """What the base models predict at those places."""
+        return self.view.stack.base_columns(self.places)
+
+    def meta_input(self) -> Data:
+        return self.view.recipe.meta_input(self.columns, self.places)
+
     def plot(
-        self, title: str, predict: Predict | None = None, roles: np.ndarray | None = None,
+        self, title: str, answer: Answer | None = None, roles: np.ndarray | None = None,
         with_new: bool = False,
     ) -> Plot | None:  # fmt: skip
-        """The rows, marked by `roles`, over what `predict` answers. None if it cannot be drawn."""
+        """The rows, marked by `roles`, over an answer at the places. None if it cannot be drawn."""
         if not self.drawable:
             return None
         view = self.view
@@ -218,40 +221,46 @@ class FeatureSpace:
             places = zip(self.new[:, 0], self.y_new)
             plot.points += [Point(x, y, None, "predict") for x, y in places]
             plot.legend["predict"] = _("test rows")
-        try:
-            if predict and flat:
-                plot.lines.append(self._line(plot, predict, "answer"))
-                plot.legend["answer"] = _("its answer")
-            elif predict:
-                _add_answer(plot, view, predict(self.as_X(plot.grid())))
-        except ModelError:  # such as a model for which these numbers are category codes
-            return None
+        if answer and flat:
+            plot.lines.append(self._line(plot, answer, "answer"))
+            plot.legend["answer"] = _("its answer")
+        elif answer:
+            _add_answer(plot, view, answer)
         return plot
 
-    def _line(self, plot: Plot, predict: Predict, style: str, label: str = "") -> Line:
-        y = predict(self.as_X(plot.along())).predicted
-        if plot.classes:
-            y = self.view.classes.searchsorted(y)
-        return Line(plot.along()[:, 0], y, style, label)
+    def _line(self, plot: Plot, answer: Answer, style: str, label: str = "") -> Line:
+        y = self.view.classes.searchsorted(answer.predicted) if plot.classes else answer.predicted
+        return Line(plot.along(), y, style, label)
+
+    def of_copy(self, title: str, fit: Fit, roles: np.ndarray) -> Plot | None:
+        """What one copy of a model has learned."""
+        if not self.drawable:
+            return None
+        try:
+            values = predictions(fit.model, own_rows(self.places), fit.columns)
+        except ModelError:  # such as a model for which these numbers are category codes
+            return None
+        return self.plot(title, base_answer(fit.columns, values, self.view.classes), roles)
 
     def members(self, title: str, whole: bool = False) -> Plot | None:
         """Each base model's curve or boundary and, with `whole`, the stack's own over them."""
-        view = self.view
-        plot = self.plot(title, of_stack(view) if whole else None, with_new=whole)
-        if not plot:
+        if not self.drawable:
             return None
+        view = self.view
+        try:
+            answers = base_answers(view.stack, self.columns)[:6]
+            own = meta_answer(view.meta, self.meta_input(), view.classes) if whole else None
+        except ModelError:
+            return None
+        plot = self.plot(title, own, with_new=whole)
+        assert plot is not None
         lines = []
-        for k, (columns, copies) in enumerate(list(view.stack.final_fits_.by_model().items())[:6]):
-            predict = of_copies(view, copies)
-            try:
-                if len(self.names) == 1:
-                    lines.append(self._line(plot, predict, f"model{k}", columns.name))
-                elif len(view.classes):
-                    heights = predict(self.as_X(plot.grid())).heights(view.classes)
-                    plot.outlines.append((heights, f"model{k}"))
-                    plot.legend[f"model{k}"] = columns.name
-            except ModelError:
-                return None
+        for k, (columns, answer) in enumerate(zip(view.copies, answers)):
+            if len(self.names) == 1:
+                lines.append(self._line(plot, answer, f"model{k}", columns.name))
+            elif len(view.classes):
+                plot.outlines.append((answer.heights(view.classes), f"model{k}"))
+                plot.legend[f"model{k}"] = columns.name
         plot.lines = lines + [Line(line.x, line.y, "stack", _("stack")) for line in plot.lines]
         if "boundary" in plot.legend:
             plot.legend["boundary"] = _("stack")

@@ -96,7 +96,7 @@ def _add_matrix_heads(table: Panel, view: View, title: str, models: list[Columns
 def _cells(view: View, who: str, fits: list[Fit], values: Any, **more: Any) -> list[dict]:
     """One model's cells for one row, given each copy's values. Each says where it came from."""
     fold = fits[0].fold
-    if fits[0].frozen:
+    if view.copies[fits[0].columns][0].frozen:
         message = N_(
             "For {who}, {heading} = {value}, from a frozen model that was trained elsewhere."
         )

@@ -29,16 +29,13 @@ def panels(sliders: Sliders, space: FeatureSpace, new_row: bool) -> list[Panel]:
     meta = sliders.weighing.meta
     whole = space.plot(_("The stack"))
     assert whole is not None
-    X = space.as_X(whole.grid())
-    columns = view.stack.base_columns(X)
-    sliders.add_map(whole, view.recipe.meta_input(columns, X))
-    answers = base_answers(view.stack, columns)
+    sliders.add_map(whole, space.meta_input())
+    answers = base_answers(view.stack, space.columns)
     models = []
     for name, answer in zip(names, answers):
         heights = answer.heights(view.classes).reshape(GRID, GRID, -1)
         uses = [k for k in (0, 1) if not np.allclose(np.diff(heights, axis=1 - k), 0)]
-        plot = space.plot(name, lambda X, answer=answer: answer)  # type: ignore[misc]
-        models.append({"plot": plot, "uses": uses})
+        models.append({"plot": space.plot(name, answer), "uses": uses})
     diagram = sliders.panel() | {
         "kind": "diagram",
         "note": "",

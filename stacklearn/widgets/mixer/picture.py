@@ -141,10 +141,9 @@ class Picture:
     def _predictions(self) -> Plot:
         plot = self.space.members(_("What each model predicts"))
         assert plot is not None
-        matrix = self.view.stack.transform(self.space.as_X(plot.along()))
-        rows = self.sliders.sets["curve"] = self.weighing.rows(matrix)
+        rows = self.sliders.sets["curve"] = self.weighing.rows(self.space.meta_input())
         y = rows.scores(self.sliders.weights)[:, 0]
-        plot.lines.append(Line(plot.along()[:, 0], y, "stack", _("stack"), live="curve"))
+        plot.lines.append(Line(plot.along(), y, "stack", _("stack"), live="curve"))
         plot.points[:0] = self._test_points()
         return plot
 

@@ -214,7 +214,7 @@ class Story:
 
     def _learned(self, title: str, fit: Fit, roles: np.ndarray) -> plots.Plot | None:
         """What one copy predicts all over the plot of the features, if there is such a plot."""
-        plot = self.space.plot(title, plots.of_copies(self.view, [fit]), roles)
+        plot = self.space.of_copy(title, fit, roles)
         if plot:
             plot.hue = self.view.hues[fit.name]
             one_probability = fit.columns.method == "predict_proba" and len(self.view.classes) == 2
