@@ -113,8 +113,8 @@ def _classifiers(oof: pd.DataFrame, y: pd.Series) -> list[tuple[str, Model]]:
             if not oof[column].between(-1e-6, 1 + 1e-6).all():
                 raise refusal(
                     "For classes, the column {column!r} must hold probabilities from 0 to 1, as "
-                    "predict_proba gives them. To stack other scores as numbers, pass "
-                    "classes=False.",
+                    "predict_proba gives them. Divide percentages by 100. To stack other scores "
+                    "as numbers, give y as 0 and 1, and pass classes=False.",
                     column=column,
                 )
             with np.errstate(invalid="ignore"):  # a constant column has no correlation

@@ -51,7 +51,7 @@ def test_saving_says_the_range_and_the_ids_and_writes_only_finite_numbers(line, 
             sl.save_predictions(line, rows, path, undo=undo)
     assert not path.exists()
     sl.save_predictions(line, X, path, undo=lambda values: np.linspace(12, 345, len(values)))
-    assert "12.0 to 345. The column 'row' names the rows." in capsys.readouterr().out
+    assert "12.0 to 345. The rows are identified by 'row'." in capsys.readouterr().out
 
 
 def test_a_notebook_is_never_overwritten(line, tmp_path):

@@ -188,7 +188,7 @@ def test_better_features_are_not_asked_for_when_the_average_beats_a_constant():
     constant = np.mean((play.test.y - play.stack.recipe_.y.mean()) ** 2)
     errors = play.comparison["MSE"]
     assert errors["average"] < 0.9 * constant < errors["stack"]
-    assert "Use the plain average" in play.comparison.verdict
+    assert "The plain average does better" in play.comparison.verdict
     assert "better features" not in play.comparison.verdict
 
 

@@ -71,8 +71,8 @@ class Dataset:
         by = by or self.by
         if self.by not in ("random", by):
             raise refusal(
-                "These rows were picked by {declared}, so a split by {by!r} would leak. Leave by "
-                "out, or pick them again without that column.",
+                "These rows were picked or split by {declared}, so a split by {by!r} would leak. "
+                "Leave by out, or pick them from the table again, with no group or time.",
                 declared=self.by,
                 by=by,
             )

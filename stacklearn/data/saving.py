@@ -13,7 +13,7 @@ from ..checks.choices import checked_path
 from ..checks.data import check_rows
 from ..engine.formatting import figure
 from ..engine.rows import Data, as_table, plain_index
-from ..language import _, ngettext, paragraph, refusal
+from ..language import _, listed, ngettext, paragraph, refusal
 from ..stack import Stack, check_fitted_stack
 from .cells import as_label
 from .ids import SAYS_ID, id_column_of
@@ -68,7 +68,7 @@ def save_predictions(
         file=saved_as.name,
     )
     kept = _("The earlier {file} is kept.", file=wanted.name) if saved_as != wanted else ""
-    named_by = _("The column {name!r} names the rows.", name=ids.columns[0])
+    named_by = _("The rows are identified by {columns}.", columns=listed(map(repr, ids)))
     print(paragraph(saved, about_values, named_by, kept))
     return saved_as
 

@@ -144,7 +144,8 @@ def verdict(
         )
         advice = _("Look for better features or more rows before you choose a model.")
         if has_average and not scores.is_like_a_constant("average"):
-            advice = _("Use the plain average, which does beat that guess.")
+            average = figure(scores.values["average"])
+            advice = _("The plain average does better ({score}), so try it first.", score=average)
         return "loses" if outcome == "loses" else "unclear", paragraph(words, advice, caveat)
 
     if has_average and against_average == "loses" and scores.lead("average", best) > 0:

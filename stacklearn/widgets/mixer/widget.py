@@ -212,7 +212,8 @@ def mixer(
     X_test, y_test: test rows, on which the weights can be checked.
     preset: without a stack, "wave" (a line and a tree) or "penguins" (two classes).
     show: the parts that are on at first: "error", "misses", "why", "fresh", "in-sample", "new".
-    buttons: the parts that get a button, and "clone" and "edit". The default is all.
+    buttons: the parts that get a button, and "clone" and "edit". The default is all, except
+        "error" when that is on at first.
 
     >>> mix = mixer()
     >>> alone = mix.error
