@@ -30,7 +30,7 @@ class Sheet:
         return sum([self.y[row] for row in rows]) / len(rows), self.y[nearest]
 
     def matrix(self) -> tuple[tuple[float, float], ...]:
-        return tuple(self.by_pencil(TRAIN[fold], x) for fold, x in zip(FOLDS, self.x))
+        return tuple([self.by_pencil(TRAIN[fold], x) for fold, x in zip(FOLDS, self.x)])
 
     def key(self) -> dict[str, float]:
         """The answer to each blank."""
@@ -60,7 +60,7 @@ def mixed(weight: float, mean: float, near: float) -> float:
 def error(
     weight: float, matrix: Sequence[Sequence[float]], y: Sequence[int], power: int = 1
 ) -> float:
-    return sum(abs(mixed(weight, *row) - truth) ** power for row, truth in zip(matrix, y))
+    return sum([abs(mixed(weight, a, b) - truth) ** power for (a, b), truth in zip(matrix, y)])
 
 
 def draw(seed: int) -> Iterator[Sheet]:
@@ -101,10 +101,11 @@ def _has_good_means(y: tuple[int, ...]) -> bool:
 
 def _winning_matrix(sheet: Sheet) -> tuple | None:
     """The matrix, if it has no ties and the mix wins clearly, and by squared error too."""
-    if any(sheet.has_tie(TRAIN[fold], x) for fold, x in zip(FOLDS, sheet.x)):
-        return None
+    for fold, x in zip(FOLDS, sheet.x):
+        if sheet.has_tie(TRAIN[fold], x):
+            return None
     matrix = sheet.matrix()
-    mean, near, mix = (error(weight, matrix, sheet.y) for weight in WEIGHTS.values())
+    mean, near, mix = [error(weight, matrix, sheet.y) for weight in WEIGHTS.values()]
     if mean == near or 10 * mix > 9 * min(mean, near) or (mean + near) / 2 - mix <= 1:
         return None
     mean, near, mix = (error(weight, matrix, sheet.y, power=2) for weight in WEIGHTS.values())

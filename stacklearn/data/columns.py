@@ -52,9 +52,9 @@ def _readings(cell_counts: pd.Series) -> Counter[str]:
 def as_text(cells: pd.Series, gaps: set) -> np.ndarray:
     codes, values = pd.factorize(cells.to_numpy())
     labels = _labels(values)
-    is_gap = [label in gaps for label in labels]
+    is_gap = pd.Index(labels, object).isin(gaps)
     labels[is_gap] = np.nan
-    return labels[codes].astype(float if all(is_gap) else object)
+    return labels[codes].astype(float if is_gap.all() else object)
 
 
 def _labels(values: np.ndarray) -> np.ndarray:

@@ -54,10 +54,10 @@ class DelimitedText:
 
     def shapes(self, header: int) -> pd.DataFrame:
         """The rows below the header. Each digit is 1, but for a 0 that comes first, as in 007."""
-        shapes = np.frombuffer(bytearray(self.data).translate(ALL_ONES), np.uint8)
+        ones = np.frombuffer(self.data.translate(ALL_ONES), np.uint8)
         starts_with_zero = np.frombuffer(self.data, np.uint8) == ord("0")
-        starts_with_zero[1:] &= shapes[:-1] != ord("1")
-        shapes[starts_with_zero] = ord("0")
+        starts_with_zero[1:] &= ones[:-1] != ord("1")
+        shapes = ones - starts_with_zero  # the byte before "1" is "0"
         return self._parse(shapes.tobytes(), header, dtype="category", na_filter=False)
 
     def body(self, header: int, shapes: dict, marks: dict) -> pd.DataFrame:
@@ -168,8 +168,8 @@ def _without_quoted_cells(data: bytes, delimiter: str) -> bytes:
 def _widths(rows: bytes, delimiter: str) -> list[int]:
     if delimiter == " ":
         return [len(row.split()) for row in io.BytesIO(rows)]
-    separator = delimiter.encode()
-    return [row.count(separator) + 1 for row in io.BytesIO(rows)]
+    other_bytes = bytes(range(256)).translate(None, f"{delimiter}\n".encode())
+    return [len(delimiters) + 1 for delimiters in rows.translate(None, other_bytes).splitlines()]
 
 
 def _checked_width(data: bytes, delimiter: str) -> int:
